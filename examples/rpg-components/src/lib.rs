@@ -1,0 +1,1 @@
+//! A component library that derives `Persist` and names no ECS.

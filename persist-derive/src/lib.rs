@@ -1,0 +1,1 @@
+//! The derive macro of `persist`. Depend on `persist`, which re-exports it.

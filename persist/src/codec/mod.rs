@@ -1,0 +1,6 @@
+//! Values to columns and back.
+
+mod options;
+mod segment;
+
+pub use options::Options;

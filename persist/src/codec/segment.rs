@@ -1,0 +1,62 @@
+//! What passes between the row-wise half of the codec and the column-wise half.
+
+use crate::Result;
+
+/// The writer hands a column over whenever it has gathered about this many bytes.
+pub(crate) const SEGMENT_BYTES: usize = 128 << 10;
+
+/// The size of one word of a column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Width {
+    One = 1,
+    Two = 2,
+    Four = 4,
+    Eight = 8,
+}
+
+/// What the words of a column mean. Encodings use it as a hint; any bits round-trip.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Content {
+    Unsigned,
+    Signed,
+    Float,
+    /// Each word is four bytes: the length of one string of [`Segment::text`].
+    Text,
+}
+
+/// How a column's segments are to be understood. It follows from the layout.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct ColumnType {
+    pub content: Content,
+    pub width: Width,
+    /// How many unlike words take turns, from 1 to 16: 3 for `[f32; 3]`, 2 for `u128`.
+    /// A segment need not hold a multiple of it.
+    pub lanes: u8,
+}
+
+/// Consecutive values of one column, unencoded. It is never empty.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Segment {
+    /// Little-endian words.
+    pub words: Vec<u8>,
+    /// In a text column, the strings end to end.
+    pub text: String,
+}
+
+impl Segment {
+    pub fn decoded_size(&self) -> usize {
+        self.words.len() + self.text.len()
+    }
+}
+
+/// Takes segments from a writer, in an order that depends on the value alone.
+pub(crate) trait Sink {
+    /// Takes the content of `segment`, and leaves it empty, perhaps with a used buffer's capacity.
+    fn accept(&mut self, column: u32, segment: &mut Segment);
+}
+
+/// Gives segments to a reader, which may ask for columns in any order and leave some unread.
+pub(crate) trait Source {
+    /// Replaces `segment` with the next one of `column`; `false` when the column has no more.
+    fn next(&mut self, column: u32, segment: &mut Segment) -> Result<bool>;
+}
