@@ -1,5 +1,7 @@
 //! Values to columns and back.
 
+pub(crate) mod body;
+mod column;
 mod options;
 mod segment;
 

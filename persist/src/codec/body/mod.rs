@@ -1,0 +1,24 @@
+//! An entry's body: the encoded segments of all its columns, and its row count.
+
+mod directory;
+mod record;
+mod sink;
+mod sizes;
+mod source;
+mod task;
+#[cfg(test)]
+mod tests;
+mod workers;
+
+pub(crate) use sink::compress;
+pub(crate) use sizes::{ColumnSize, sizes};
+pub(crate) use source::decompress;
+
+use super::Options;
+use crate::error::Cause;
+use crate::{Error, ErrorKind};
+
+#[cold]
+fn too_large(options: Options) -> Error {
+    Error::new(ErrorKind::Limit, Cause::TooLarge { limit: options.size_limit })
+}
