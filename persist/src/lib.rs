@@ -1,7 +1,14 @@
 //! Save games that always load.
 
-mod codec;
-pub mod error;
+extern crate self as persist;
 
-pub use codec::Options;
+pub mod codec;
+pub mod error;
+mod layout;
+
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
+
+pub use codec::{Options, Persist, context};
 pub use error::{Error, ErrorKind, Result};

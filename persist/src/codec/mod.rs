@@ -1,8 +1,36 @@
-//! Values to columns and back.
+//! Values to columns and back. You need this module only to implement [`Persist`] by hand.
 
 pub(crate) mod body;
+mod budget;
 mod column;
+mod columns;
+mod context;
 mod options;
+mod persist;
+mod plan;
+mod reader;
+mod references;
+mod rows;
 mod segment;
+mod serde_field;
+mod single;
+mod stack;
+pub(crate) mod support;
+mod types;
+mod writer;
 
+pub(crate) use columns::Columns;
+pub use context::{Context, context};
 pub use options::Options;
+#[doc(hidden)]
+pub use plan::Fields;
+pub use plan::Place;
+pub use reader::{Reader, Refused};
+pub(crate) use references::{ReferenceMap, Translated};
+pub(crate) use rows::{DanglingReference, RowError, RowReader, RowWriter};
+pub use serde_field::Serde;
+pub(crate) use single::{check, decode, encode, encode_loadable, layout_of, parse_layout};
+pub use writer::Writer;
+
+pub use self::persist::Persist;
+pub use crate::layout::{Scalar, Shape};

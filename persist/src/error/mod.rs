@@ -113,6 +113,14 @@ impl Error {
         self
     }
 
+    /// Puts `steps`, outermost first, in front of the path.
+    pub(crate) fn at(
+        self,
+        steps: impl IntoIterator<Item = Step, IntoIter: DoubleEndedIterator>,
+    ) -> Self {
+        steps.into_iter().rev().fold(self, Self::within)
+    }
+
     /// Puts `step` in front of the path, as the error travels outwards.
     pub(crate) fn within(mut self, step: Step) -> Self {
         self.0.path.prepend(step);

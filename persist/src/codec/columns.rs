@@ -1,0 +1,140 @@
+//! Rows held in memory, unencoded: a capture, or an entry that has been decompressed.
+
+use std::marker::PhantomData;
+use std::mem;
+use std::sync::Arc;
+
+use super::plan::{Known, Plan};
+use super::references::ReferenceMap;
+use super::segment::{SEGMENT_BYTES, Segment, Sink, Source};
+use super::writer::Validation;
+use super::{Options, Persist, Reader, RowReader, RowWriter, Writer, body};
+use crate::layout::Layout;
+use crate::{Error, Result};
+
+/// Any number of values of one type. It owns its data and can go to another thread.
+#[derive(Clone, Debug)]
+pub(crate) struct Columns {
+    layout: Arc<Layout>,
+    /// Any plan for the layout; only the types of its columns are used.
+    plan: Arc<Plan>,
+    rows: u64,
+    segments: Segments,
+}
+
+/// Each with its column, in the order in which they were made.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+struct Segments(Vec<(u32, Segment)>);
+
+impl Columns {
+    /// Takes the rows that `fill` pushes. It fails if any of them did.
+    pub fn capture<Form: Persist<T>, T>(
+        options: Options,
+        references: Option<&mut dyn ReferenceMap>,
+        fill: impl FnOnce(&mut RowWriter<'_, Form, T>),
+    ) -> Result<Self> {
+        let known = Known::of::<Form, T>()?;
+        let (plan, mut segments) = (&*known.plan, Segments::default());
+        let writer = Writer::new(plan, &mut segments, options, references, Validation::Off);
+        let mut rows = RowWriter { writer, plan, rows: 0, spoiled: None, row_type: PhantomData };
+        fill(&mut rows);
+        let RowWriter { writer, rows, spoiled, .. } = rows;
+        spoiled.map_or_else(|| writer.finish(), Err)?;
+        Ok(Self {
+            layout: Arc::clone(&known.layout),
+            plan: Arc::clone(&known.plan),
+            rows,
+            segments,
+        })
+    }
+
+    /// Gives `read` the rows as `T`, upgraded. It can be called any number of times.
+    pub fn read<Form: Persist<T>, T, R>(
+        &self,
+        options: Options,
+        references: Option<&mut dyn ReferenceMap>,
+        read: impl FnOnce(&mut RowReader<'_, Form, T>) -> R,
+    ) -> Result<R> {
+        let plan = Known::of::<Form, T>()?.plan_for(&self.layout)?;
+        let mut source = self.source();
+        let mut reader = Reader::new(&plan, &mut source, options, references, true);
+        let rows_left = usize::try_from(self.rows).unwrap_or(usize::MAX);
+        reader.allocate(rows_left, size_of::<T>()).map_err(|refused| reader.explain(refused))?;
+        Ok(read(&mut RowReader { reader, plan: &plan, rows_left, row_type: PhantomData }))
+    }
+
+    /// Appends the body of an entry with these rows.
+    pub fn compress(&self, options: Options, out: &mut Vec<u8>) -> Result<()> {
+        body::compress(&self.plan.columns, options, out, |sink| {
+            let mut copy = Segment::default();
+            for (column, segment) in &self.segments.0 {
+                copy.copy_from(segment);
+                sink.accept(*column, &mut copy);
+            }
+            Ok(self.rows)
+        })
+    }
+
+    pub fn decompress(layout: Arc<Layout>, body: &[u8], options: Options) -> Result<Self> {
+        let plan = Arc::new(Plan::stored(&layout)?);
+        let mut segments = Segments::default();
+        let rows = body::decompress(&plan.columns, body, options, |rows, source| {
+            let mut unfinished: Vec<u32> = (0..plan.columns.len() as u32).collect();
+            // By turns, which is about the order of the file, and so of whatever is decoded ahead.
+            while !unfinished.is_empty() {
+                for column in mem::take(&mut unfinished) {
+                    let mut segment = Segment::default();
+                    if source.next(column, &mut segment)? {
+                        segments.0.push((column, segment));
+                        unfinished.push(column);
+                    }
+                }
+            }
+            Ok::<_, Error>(rows)
+        })?;
+        Ok(Self { layout, plan, rows, segments })
+    }
+
+    pub fn layout(&self) -> &Arc<Layout> {
+        &self.layout
+    }
+
+    pub fn rows(&self) -> u64 {
+        self.rows
+    }
+
+    pub(super) fn source(&self) -> impl Source + '_ {
+        let mut queues = vec![Vec::new(); self.plan.columns.len()];
+        self.segments
+            .0
+            .iter()
+            .rev()
+            .for_each(|(column, segment)| queues[*column as usize].push(segment));
+        Queues(queues)
+    }
+}
+
+impl Sink for Segments {
+    fn accept(&mut self, column: u32, segment: &mut Segment) {
+        // A column that has filled one segment is likely to fill another.
+        let is_full = segment.words.len() > SEGMENT_BYTES / 2;
+        let words = Vec::with_capacity(if is_full { SEGMENT_BYTES } else { 0 });
+        self.0.push((column, mem::replace(segment, Segment { words, text: String::new() })));
+    }
+}
+
+/// The segments of each column, last first.
+struct Queues<'a>(Vec<Vec<&'a Segment>>);
+
+impl Source for Queues<'_> {
+    fn next(&mut self, column: u32, segment: &mut Segment) -> Result<bool> {
+        Ok(self.0[column as usize].pop().map(|next| segment.copy_from(next)).is_some())
+    }
+}
+
+impl Segment {
+    fn copy_from(&mut self, other: &Self) {
+        self.words.clone_from(&other.words);
+        self.text.clone_from(&other.text);
+    }
+}

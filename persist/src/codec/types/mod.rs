@@ -1,0 +1,145 @@
+//! `Persist` for the types of std and of supported crates.
+
+/// The shape of a library type that files know by name, so that no other type passes for it.
+macro_rules! library_shape {
+    ($name:literal, [$($argument:expr),*], $body:expr) => {
+        &$crate::layout::Shape::Named($crate::layout::Named {
+            name: $name,
+            was: &[],
+            version: 1,
+            arguments: &[$($argument),*],
+            id: typeid::of::<Self>,
+            body: || const { $body },
+        })
+    };
+}
+
+/// The body of an impl for a library struct: each field's form, type and getter, and a constructor
+/// that may refuse.
+macro_rules! library_struct {
+    (
+        $name:literal [$($argument:ty),*] for $target:ty,
+        |$value:ident| { $($slot:literal $field:ident: $form:ty as $type:ty = $get:expr),* $(,)? },
+        $build:expr
+    ) => {
+        const SHAPE: &'static $crate::layout::Shape = library_shape!(
+            $name,
+            [$(<$argument>::SHAPE),*],
+            $crate::layout::Body::Struct(&[$(
+                $crate::layout::Field::new(stringify!($field), <$form as $crate::Persist<$type>>::SHAPE)
+            ),*])
+        );
+
+        #[inline]
+        fn write($value: &$target, writer: &mut $crate::codec::Writer<'_>, at: $crate::codec::Place) {
+            let Some(fields) = writer.enter(at) else {
+                return writer.deeper(at, $value, <Self as $crate::Persist<$target>>::write);
+            };
+            $(<$form as $crate::Persist<$type>>::write($get, writer, fields.slot($slot));)*
+        }
+
+        #[inline]
+        fn read(reader: &mut $crate::codec::Reader<'_>, at: $crate::codec::Place) -> Result<$target, $crate::codec::Refused> {
+            let Some(fields) = reader.enter(at) else {
+                return reader.deeper(at, <Self as $crate::Persist<$target>>::read);
+            };
+            $(let $field = reader.field::<$form, $type>(fields.slot($slot))?;)*
+            let built: Result<$target, &str> = $build;
+            built.map_err(|reason| reader.refuse(reason))
+        }
+    };
+}
+
+/// `Persist` for a hash map and its set, whose hasher is their last type parameter.
+macro_rules! hash_collections {
+    ($map:ident, $set:ident) => {
+        impl<KeyForm, K, ValueForm, V, S, AnyS> $crate::Persist<$map<K, V, S>>
+            for $map<KeyForm, ValueForm, AnyS>
+        where
+            KeyForm: $crate::Persist<K>,
+            K: Eq + std::hash::Hash,
+            ValueForm: $crate::Persist<V>,
+            S: std::hash::BuildHasher + Default,
+        {
+            const SHAPE: &'static Shape = &Shape::Map(KeyForm::SHAPE, ValueForm::SHAPE);
+
+            fn write(value: &$map<K, V, S>, writer: &mut Writer<'_>, at: Place) {
+                writer.unordered_map::<KeyForm, K, ValueForm, V>(at, value);
+            }
+
+            fn read(reader: &mut Reader<'_>, at: Place) -> Result<$map<K, V, S>, Refused> {
+                reader.map::<KeyForm, K, ValueForm, V, _>(at, $map::<K, V, S>::len)
+            }
+        }
+
+        impl<Form, T, S, AnyS> $crate::Persist<$set<T, S>> for $set<Form, AnyS>
+        where
+            Form: $crate::Persist<T>,
+            T: Eq + std::hash::Hash,
+            S: std::hash::BuildHasher + Default,
+        {
+            const SHAPE: &'static Shape = &Shape::Set(Form::SHAPE);
+
+            fn write(value: &$set<T, S>, writer: &mut Writer<'_>, at: Place) {
+                writer.unordered_set::<Form, T>(at, value);
+            }
+
+            fn read(reader: &mut Reader<'_>, at: Place) -> Result<$set<T, S>, Refused> {
+                reader.set::<Form, T, _>(at, $set::<T, S>::len)
+            }
+        }
+    };
+}
+
+/// `Persist` for a map and its set that keep their entries in an order of their own.
+macro_rules! ordered_collections {
+    ($map:ident, $set:ident, where K: [$($key_bound:tt)*] $(, $hasher:ident, $any_hasher:ident)?) => {
+        impl<KeyForm, K, ValueForm, V $(, $hasher, $any_hasher)?> $crate::Persist<$map<K, V $(, $hasher)?>>
+            for $map<KeyForm, ValueForm $(, $any_hasher)?>
+        where
+            KeyForm: $crate::Persist<K>,
+            K: $($key_bound)*,
+            ValueForm: $crate::Persist<V>,
+            $($hasher: std::hash::BuildHasher + Default)?
+        {
+            const SHAPE: &'static Shape = &Shape::Map(KeyForm::SHAPE, ValueForm::SHAPE);
+
+            fn write(value: &$map<K, V $(, $hasher)?>, writer: &mut Writer<'_>, at: Place) {
+                writer.check_keys::<KeyForm, K>(at, value.keys());
+                writer.map::<KeyForm, K, ValueForm, V>(at, value);
+            }
+
+            fn read(reader: &mut Reader<'_>, at: Place) -> Result<$map<K, V $(, $hasher)?>, Refused> {
+                reader.map::<KeyForm, K, ValueForm, V, _>(at, $map::<K, V $(, $hasher)?>::len)
+            }
+        }
+
+        impl<Form, K $(, $hasher, $any_hasher)?> $crate::Persist<$set<K $(, $hasher)?>> for $set<Form $(, $any_hasher)?>
+        where
+            Form: $crate::Persist<K>,
+            K: $($key_bound)*,
+            $($hasher: std::hash::BuildHasher + Default)?
+        {
+            const SHAPE: &'static Shape = &Shape::Set(Form::SHAPE);
+
+            fn write(value: &$set<K $(, $hasher)?>, writer: &mut Writer<'_>, at: Place) {
+                writer.check_keys::<Form, K>(at, value.iter());
+                writer.list::<Form, K>(at, value);
+            }
+
+            fn read(reader: &mut Reader<'_>, at: Place) -> Result<$set<K $(, $hasher)?>, Refused> {
+                reader.set::<Form, K, _>(at, $set::<K $(, $hasher)?>::len)
+            }
+        }
+    };
+}
+
+mod cells;
+mod collections;
+mod pointers;
+mod products;
+mod ranges;
+mod scalars;
+mod sums;
+mod text;
+mod time;

@@ -1,0 +1,60 @@
+//! The enums of std.
+
+use std::ops::Bound;
+
+use crate::codec::{Persist, Place, Reader, Refused, Shape, Writer};
+use crate::layout::{Body, Field, Slot, Variant};
+
+impl<Form: Persist<T>, T> Persist<Option<T>> for Option<Form> {
+    const SHAPE: &'static Shape = &Shape::Option(Form::SHAPE);
+
+    #[inline]
+    fn write(value: &Option<T>, writer: &mut Writer<'_>, at: Place) {
+        writer.option::<Form, T>(at, value.as_ref());
+    }
+
+    #[inline]
+    fn read(reader: &mut Reader<'_>, at: Place) -> Result<Option<T>, Refused> {
+        reader.option::<Form, T>(at)
+    }
+}
+
+macro_rules! library_enum {
+    (
+        $name:literal, $enum:ident<$($form:ident for $type:ident),*>
+        { $($slot:literal $variant:ident $(($field:ident: $field_form:ident for $field_type:ident))?),* }
+    ) => {
+        impl<$($form: Persist<$type>, $type),*> Persist<$enum<$($type),*>> for $enum<$($form),*> {
+            const SHAPE: &'static Shape = library_shape!($name, [$($form::SHAPE),*], Body::Enum(&[$(
+                Variant { slot: Slot::new(stringify!($variant)), fields: &[$(Field::new("0", $field_form::SHAPE))?] }
+            ),*]));
+
+            fn write(value: &$enum<$($type),*>, writer: &mut Writer<'_>, at: Place) {
+                let Some(variants) = writer.enter(at) else { return writer.deeper(at, value, Self::write) };
+                match value {$(
+                    $enum::$variant $(($field))? => {
+                        let _fields = writer.variant(at, variants, $slot);
+                        $($field_form::write($field, writer, _fields.slot(0));)?
+                    }
+                )*}
+            }
+
+            fn read(reader: &mut Reader<'_>, at: Place) -> Result<$enum<$($type),*>, Refused> {
+                let Some(variants) = reader.enter(at) else { return reader.deeper(at, Self::read) };
+                let (slot, fields) = reader.variant(at, variants)?;
+                match slot {
+                    $($slot => Ok($enum::$variant $((reader.field::<$field_form, $field_type>(fields.slot(0))?))?),)*
+                    _ => Err(reader.unknown_variant()),
+                }
+            }
+        }
+    };
+}
+
+library_enum!("std.Result", Result<Form for T, ErrorForm for E> {
+    0 Ok(value: Form for T), 1 Err(error: ErrorForm for E)
+});
+
+library_enum!("std.Bound", Bound<Form for T> {
+    0 Included(value: Form for T), 1 Excluded(value: Form for T), 2 Unbounded
+});

@@ -1,0 +1,50 @@
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use crate::codec::support::refusal;
+use crate::codec::{Persist, Place, Reader, Refused, Shape, Writer};
+
+macro_rules! strings {
+    ($($string:ty = $from_str:expr),*) => {$(
+        impl Persist for $string {
+            const SHAPE: &'static Shape = &Shape::Text;
+
+            #[inline]
+            fn write(value: &Self, writer: &mut Writer<'_>, at: Place) {
+                writer.text(at, value);
+            }
+
+            #[inline]
+            fn read(reader: &mut Reader<'_>, at: Place) -> Result<Self, Refused> {
+                reader.text(at, $from_str)
+            }
+        }
+    )*};
+}
+
+strings!(String = str::to_owned, Box<str> = |text| text.into(), Rc<str> = |text| text.into());
+strings!(Arc<str> = |text| text.into(), Cow<'_, str> = |text| Cow::Owned(text.to_owned()));
+
+macro_rules! paths {
+    ($($path:ty),*) => {$(
+        /// Saved as text, which every platform can read. A path that is not Unicode is refused.
+        impl Persist for $path {
+            const SHAPE: &'static Shape = &Shape::Text;
+
+            fn write(value: &Self, writer: &mut Writer<'_>, at: Place) {
+                match value.to_str() {
+                    Some(text) => writer.text(at, text),
+                    None => writer.fail(at, refusal(&format_args!("the path {} is not Unicode", value.display()))),
+                }
+            }
+
+            fn read(reader: &mut Reader<'_>, at: Place) -> Result<Self, Refused> {
+                reader.text(at, |text| PathBuf::from(text).into())
+            }
+        }
+    )*};
+}
+
+paths!(PathBuf, Box<Path>, Rc<Path>, Arc<Path>, Cow<'_, Path>);

@@ -1,0 +1,221 @@
+//! Spreads values over columns, a row at a time.
+
+mod collections;
+mod records;
+mod sorting;
+
+use std::mem;
+
+use super::budget::Budget;
+use super::plan::{Cell, Plan};
+use super::references::{Dangling, ReferenceMap, References};
+use super::segment::{SEGMENT_BYTES, Segment, Sink};
+use super::support::{Outcome, attempt};
+use super::{Options, Persist, Place};
+use crate::{Error, Result};
+
+/// A write of up to this many bytes stays in one segment, which keeps small arrays in their lanes.
+const UNSPLIT_BYTES: usize = 256;
+const FIRST_CAPACITY: usize = 16;
+
+/// Takes values apart into columns. See [`Persist`] for its use.
+pub struct Writer<'a> {
+    /// The unfinished segment of each place. No buffer has room beyond `SEGMENT_BYTES`, so that
+    /// where segments are cut depends on the data alone.
+    segments: Vec<Segment>,
+    cells: &'a [Cell],
+    plan: &'a Plan,
+    sink: &'a mut dyn Sink,
+    budget: Budget,
+    /// Counts the bytes of finished segments, which the reader limits too.
+    column_budget: Budget,
+    references: References<'a>,
+    /// Set while `deeper` calls back into the type that sent it.
+    descended: bool,
+    /// While keys are being put in order, everything that is written goes here instead.
+    sort_keys: Option<Vec<u8>>,
+    /// The addresses of the locks around the value being written.
+    held_locks: Vec<usize>,
+    validation: Validation,
+    failure: Option<Error>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Validation {
+    Off,
+    Passing,
+    Failed,
+}
+
+impl<'a> Writer<'a> {
+    pub(super) fn new(
+        plan: &'a Plan,
+        sink: &'a mut dyn Sink,
+        options: Options,
+        references: Option<&'a mut (dyn ReferenceMap + '_)>,
+        validation: Validation,
+    ) -> Self {
+        Self {
+            segments: vec![Segment::default(); plan.cells.len()],
+            cells: &plan.cells,
+            plan,
+            sink,
+            budget: Budget::new(options),
+            column_budget: Budget::new(options),
+            references: References::new(references),
+            descended: false,
+            sort_keys: None,
+            held_locks: Vec::new(),
+            validation,
+            failure: None,
+        }
+    }
+
+    /// Writes a value that is saved as a `Saved`, which `convert` returns, perhaps in a `Result`.
+    #[inline]
+    pub fn converted<Saved: Persist, O: Outcome<Saved>>(
+        &mut self,
+        at: Place,
+        convert: impl FnOnce() -> O,
+    ) {
+        match attempt(convert) {
+            Ok(saved) => Saved::write(&saved, self, at),
+            Err(error) => self.fail(at, error),
+        }
+    }
+
+    /// Writes an ECS's entity, given as bits, as the stable id of that entity.
+    /// The shape is [`Shape::Reference`](super::Shape::Reference).
+    #[inline]
+    pub fn reference(&mut self, at: Place, entity: u64) {
+        match self.references.translate(entity, at) {
+            Ok(id) => self.put(at, &id.to_le_bytes()),
+            Err(error) => self.fail(at, error),
+        }
+    }
+
+    /// Makes the save fail with `error`, which gets the path to `at`.
+    #[cold]
+    pub fn fail(&mut self, at: Place, error: Error) {
+        self.failure.get_or_insert_with(|| error.at(self.plan.path(at).steps().cloned()));
+    }
+
+    /// Whether `result` was fine; if not, the save fails.
+    #[inline]
+    fn succeeded(&mut self, at: Place, result: Result<()>) -> bool {
+        result.map_err(|error| self.fail(at, error)).is_ok()
+    }
+
+    /// Counts what a reader will allocate. `false` means that there is no point in going on.
+    #[inline]
+    pub(super) fn allocate(&mut self, at: Place, count: usize, size: usize) -> bool {
+        let counted = self.budget.allocate(count as u64, size);
+        self.succeeded(at, counted) && self.failure.is_none()
+    }
+
+    #[inline]
+    pub(super) fn put(&mut self, at: Place, bytes: &[u8]) {
+        match self.segments.get_mut(at.index()) {
+            Some(Segment { words, .. }) if words.capacity() - words.len() >= bytes.len() => {
+                words.extend_from_slice(bytes)
+            }
+            _ => self.put_slowly(at, bytes),
+        }
+    }
+
+    #[inline(never)]
+    fn put_slowly(&mut self, at: Place, mut bytes: &[u8]) {
+        if self.sort_keys.is_some() {
+            return self.put_in_sort_key(at, bytes);
+        }
+        if bytes.len() <= UNSPLIT_BYTES
+            && self.segments[at.index()].words.len() + bytes.len() > SEGMENT_BYTES
+        {
+            self.flush(at);
+        }
+        loop {
+            let words = &mut self.segments[at.index()].words;
+            let (now, later) = bytes.split_at(bytes.len().min(SEGMENT_BYTES - words.len()));
+            let needed = words.len() + now.len();
+            if needed > words.capacity() {
+                words.reserve_exact(
+                    needed.max(4 * words.len()).clamp(FIRST_CAPACITY, SEGMENT_BYTES) - words.len(),
+                );
+            }
+            words.extend_from_slice(now);
+            if later.is_empty() {
+                return;
+            }
+            self.flush(at);
+            bytes = later;
+        }
+    }
+
+    #[inline]
+    pub(super) fn text(&mut self, at: Place, text: &str) {
+        match self.segments.get_mut(at.index()) {
+            Some(segment)
+                if segment.words.len() < segment.words.capacity()
+                    && segment.text.len() + text.len() <= SEGMENT_BYTES =>
+            {
+                segment.words.extend_from_slice(&(text.len() as u32).to_le_bytes());
+                segment.text.push_str(text);
+            }
+            _ => self.text_slowly(at, text),
+        }
+    }
+
+    #[inline(never)]
+    fn text_slowly(&mut self, at: Place, text: &str) {
+        if let Some(keys) = &mut self.sort_keys {
+            // No UTF-8 has this byte, so it ends the string without doubt.
+            return keys.extend(text.bytes().chain([0xff]));
+        }
+        let length = u32::try_from(text.len())
+            .ok()
+            .filter(|&length| u64::from(length) <= self.column_budget.bytes_left);
+        let Some(length) = length else { return self.fail(at, self.budget.too_large()) };
+        if self.segments[at.index()].text.len() + text.len() > SEGMENT_BYTES {
+            self.flush(at);
+        }
+        self.put(at, &length.to_le_bytes());
+        self.segments[at.index()].text.push_str(text);
+    }
+
+    fn flush(&mut self, at: Place) {
+        let segment = &mut self.segments[at.index()];
+        let Some(column) = self.cells[at.index()].column.filter(|_| !segment.words.is_empty())
+        else {
+            return;
+        };
+        let counted = self.column_budget.allocate(segment.decoded_size() as u64, 1);
+        if counted.is_ok() && self.failure.is_none() {
+            self.sink.accept(column, segment);
+            segment.words.shrink_to(SEGMENT_BYTES);
+        } else {
+            *segment = Segment::default();
+        }
+        self.succeeded(at, counted);
+    }
+
+    /// Ends a row. After an error the columns are out of step, and must be thrown away.
+    #[inline]
+    pub(super) fn end_row(&mut self) -> Result<()> {
+        self.failure.take().map_or(Ok(()), Err)
+    }
+
+    pub(super) fn take_dangling(&mut self) -> Vec<Dangling> {
+        mem::take(&mut self.references.dangling)
+    }
+
+    #[inline]
+    pub(super) fn has_dangling(&self) -> bool {
+        !self.references.dangling.is_empty()
+    }
+
+    /// Hands over what is left of each column.
+    pub(super) fn finish(mut self) -> Result<Validation> {
+        (0..self.cells.len() as u32).for_each(|index| self.flush(Place::ROOT.sibling(index)));
+        self.end_row().map(|()| self.validation)
+    }
+}

@@ -1,0 +1,91 @@
+//! Writing structs, enums and what stands behind pointers and locks.
+
+use super::{Validation, Writer};
+use crate::codec::plan::Fields;
+use crate::codec::{Place, stack};
+use crate::{Error, ErrorKind, Result};
+
+impl Writer<'_> {
+    /// Opens a struct, enum or tuple. `None` asks a recursive type to call [`deeper`](Self::deeper).
+    #[doc(hidden)]
+    #[inline]
+    pub fn enter(&mut self, at: Place) -> Option<Fields> {
+        let cell = &self.cells[at.index()];
+        (!cell.recursive || std::mem::take(&mut self.descended)).then(|| cell.fields())
+    }
+
+    /// Calls `write` again, one level down and with room on the stack.
+    #[doc(hidden)]
+    #[inline(never)]
+    pub fn deeper<T>(&mut self, at: Place, value: &T, write: fn(&T, &mut Writer<'_>, Place)) {
+        if self.failure.is_some() {
+            return;
+        }
+        let descended = self.budget.descend();
+        if self.succeeded(at, descended) {
+            self.descended = true;
+            stack::with_room(size_of::<T>(), || write(value, self, at));
+            self.budget.ascend();
+        }
+    }
+
+    /// Says which variant the value is, and opens that variant.
+    #[doc(hidden)]
+    #[inline]
+    pub fn variant(&mut self, at: Place, variants: Fields, slot: u16) -> Fields {
+        self.put(at, &slot.to_le_bytes());
+        self.cells[variants.slot(slot.into()).index()].fields()
+    }
+
+    /// Runs a type's `validate`, when the caller has asked whether the value would load.
+    #[doc(hidden)]
+    #[inline]
+    pub fn check(&mut self, validate: impl FnOnce() -> Result<()>) {
+        if self.validation == Validation::Passing && validate().is_err() {
+            self.validation = Validation::Failed;
+        }
+    }
+
+    /// The places inside a container.
+    #[inline]
+    pub(crate) fn parts(&self, at: Place) -> Fields {
+        self.cells[at.index()].fields()
+    }
+
+    /// Writes what a lock guards. `try_lock` returns `None` while the lock is taken.
+    pub(crate) fn locked<L, G>(
+        &mut self,
+        at: Place,
+        lock: &L,
+        try_lock: impl Fn() -> Option<G>,
+        write: impl FnOnce(G, &mut Self),
+    ) {
+        let address = std::ptr::from_ref(lock).addr();
+        let guard = match try_lock() {
+            Some(guard) => guard,
+            None if self.failure.is_some() => return,
+            None if self.held_locks.contains(&address) => {
+                return self.fail(at, self.budget.too_deep());
+            }
+            None => match wait_for(try_lock) {
+                Some(guard) => guard,
+                None => {
+                    return self
+                        .fail(at, Error::new(ErrorKind::Busy, "a lock in the value stays locked"));
+                }
+            },
+        };
+        self.held_locks.push(address);
+        write(guard, self);
+        self.held_locks.pop();
+    }
+}
+
+/// Waits a few seconds at most, since the holder may be this very thread.
+fn wait_for<G>(try_lock: impl Fn() -> Option<G>) -> Option<G> {
+    let attempts = if cfg!(target_family = "wasm") { 0 } else { 20_000 };
+    (0..attempts).find_map(|_| {
+        std::thread::sleep(std::time::Duration::from_micros(100));
+        try_lock()
+    })
+}
