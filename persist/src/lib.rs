@@ -2,13 +2,16 @@
 
 extern crate self as persist;
 
+pub mod archive;
 pub mod codec;
 pub mod error;
 mod layout;
+pub mod storage;
 
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;
 
+pub use archive::{from_slice, load, save, to_vec};
 pub use codec::{Options, Persist, context};
 pub use error::{Error, ErrorKind, Result};

@@ -54,6 +54,14 @@ pub enum Cause {
         /// The limit in levels.
         limit: u32,
     },
+    /// A back end of fixed capacity cannot take the save.
+    #[error("the save needs {needed} bytes, and {free} are free")]
+    NoRoom {
+        /// The save's size, in whole blocks.
+        needed: u64,
+        /// The room beside the saves that are there.
+        free: u64,
+    },
     /// The operating system or a back end failed.
     #[error("{0}")]
     Io(Arc<io::Error>),

@@ -1,0 +1,152 @@
+//! Entries, and the payload of their records.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::Key;
+use super::record::{self, Kind, malformed};
+use crate::layout::Layout;
+use crate::{Error, ErrorKind, Options, Persist, Result, codec};
+
+/// What a file holds under one [`Key`], still encoded.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Entry {
+    /// The game's save version when this entry was written. An untouched entry keeps its own.
+    pub save_version: u32,
+    /// Usually one; a chunk has one for each of its sections.
+    pub parts: Vec<Part>,
+}
+
+/// Encoded values of one type, with that type's layout.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Part {
+    /// What tells it from the entry's other parts. It may be empty.
+    pub name: String,
+    pub(crate) layout: Arc<Layout>,
+    pub(crate) body: Vec<u8>,
+}
+
+/// A hash of an entry's key and content, which is the same in every file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Fingerprint(pub(super) u64);
+
+/// The start of an entry's payload. The bodies follow it.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Directory<'a> {
+    pub key: &'a [u8],
+    pub save_version: u32,
+    pub parts: Vec<PartHeading<'a>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct PartHeading<'a> {
+    pub name: &'a str,
+    /// The hash of its layout's record.
+    pub layout: u64,
+    /// Where its body starts. The last one's length is implied, so it can be encoded in place.
+    pub start: u64,
+}
+
+/// An entry's payload, borrowed from its record.
+pub(super) struct EntryView<'a> {
+    pub directory: Directory<'a>,
+    bodies: &'a [u8],
+}
+
+impl Entry {
+    /// Encodes one value as an entry.
+    pub fn of<T: Persist>(value: &T, save_version: u32, options: Options) -> Result<Self> {
+        Ok(Self { save_version, parts: vec![Part::of("", value, options)?] })
+    }
+
+    /// Decodes an entry that holds one value.
+    pub fn decode<T: Persist>(&self, options: Options) -> Result<T> {
+        match self.parts.as_slice() {
+            [part] => part.decode(options),
+            parts => Err(not_one_value(parts.len())),
+        }
+    }
+
+    /// The part with this name.
+    pub fn part(&self, name: &str) -> Option<&Part> {
+        self.parts.iter().find(|part| part.name == name)
+    }
+
+    /// What [`Archive::fingerprint`](super::Archive::fingerprint) gives if it holds this entry.
+    pub fn fingerprint(&self, key: &Key) -> Fingerprint {
+        let mut payload = Vec::new();
+        self.write_payload(&key.to_bytes(), &mut payload);
+        Fingerprint(Kind::Entry.hash(&payload))
+    }
+
+    pub(super) fn write_payload(&self, key: &[u8], out: &mut Vec<u8>) {
+        let mut end = 0;
+        let parts = self.parts.iter().map(|part| {
+            let start = end;
+            end += part.body.len() as u64;
+            PartHeading { name: &part.name, layout: part.layout_hash(), start }
+        });
+        let directory = Directory { key, save_version: self.save_version, parts: parts.collect() };
+        record::encode(&directory, out);
+        out.reserve(end as usize);
+        self.parts.iter().for_each(|part| out.extend_from_slice(&part.body));
+    }
+}
+
+impl Part {
+    /// Encodes one value as a part.
+    pub fn of<T: Persist>(name: impl Into<String>, value: &T, options: Options) -> Result<Self> {
+        let mut body = Vec::new();
+        let layout = codec::encode(value, options, &mut body)?;
+        Ok(Self { name: name.into(), layout, body })
+    }
+
+    /// Decodes a part that holds one value.
+    pub fn decode<T: Persist>(&self, options: Options) -> Result<T> {
+        codec::decode(&self.layout, &self.body, options)
+    }
+
+    /// The bytes that it takes in a file, without its layout.
+    pub fn size(&self) -> u64 {
+        self.body.len() as u64
+    }
+
+    pub(super) fn layout_hash(&self) -> u64 {
+        Kind::Layout.hash(self.layout.bytes())
+    }
+}
+
+impl<'a> EntryView<'a> {
+    pub fn parse(payload: &'a [u8]) -> Result<Self> {
+        let (directory, bodies): (Directory, _) = record::decode(payload)?;
+        let starts = directory.parts.iter().map(|part| part.start);
+        if !starts.chain([bodies.len() as u64]).is_sorted() {
+            return Err(malformed());
+        }
+        Ok(Self { directory, bodies })
+    }
+
+    pub fn body(&self, index: usize) -> &'a [u8] {
+        let parts = &self.directory.parts;
+        let end = parts.get(index + 1).map_or(self.bodies.len(), |next| next.start as usize);
+        &self.bodies[parts[index].start as usize..end]
+    }
+
+    pub fn to_entry(&self, mut layout: impl FnMut(u64) -> Result<Arc<Layout>>) -> Result<Entry> {
+        let parts = self.directory.parts.iter().enumerate().map(|(index, part)| {
+            let (name, body) = (part.name.to_owned(), self.body(index).to_vec());
+            Ok(Part { name, layout: layout(part.layout)?, body })
+        });
+        let parts = parts.collect::<Result<_>>()?;
+        Ok(Entry { save_version: self.directory.save_version, parts })
+    }
+}
+
+pub(super) fn not_one_value(parts: usize) -> Error {
+    Error::new(ErrorKind::Mismatch, format!("the entry has {parts} parts, not one value"))
+}
+
+pub(super) fn missing_layout() -> Error {
+    Error::damaged("the layout that it names is missing")
+}

@@ -1,0 +1,40 @@
+//! The file: a header, checksummed entries and atomic commits.
+//!
+//! Games rarely need this layer. It is for tools, and for code that manages entries by itself.
+//!
+//! ```
+//! use std::sync::Arc;
+//! use persist::Options;
+//! use persist::archive::{Archive, Entry, Key, Target};
+//! use persist::storage::{Location, Memory};
+//!
+//! let slot = Location::new(Arc::new(Memory::new()), "slot1.sav");
+//! let (key, tiles) = (Key::Chunk(vec![4, 2]), vec![7_u16; 256]);
+//! let entry = Entry::of(&tiles, 1, Options::new())?;
+//! Target::lock(&slot)?.commit(None, |changes| changes.put(&key, &entry))?;
+//!
+//! let entry = Archive::open(&slot)?.read(&key)?.expect("the chunk was saved");
+//! assert_eq!(entry.decode::<Vec<u16>>(Options::new())?, tiles);
+//! # persist::Result::Ok(())
+//! ```
+
+mod changes;
+mod commit;
+mod entry;
+mod head;
+mod index;
+mod key;
+mod output;
+mod reader;
+mod record;
+mod single;
+mod target;
+mod value;
+
+pub use changes::{Changes, Progress};
+pub use entry::{Entry, Fingerprint, Part};
+pub use head::Revision;
+pub use key::Key;
+pub use reader::{Archive, Listing};
+pub use target::{Committed, Target};
+pub use value::{from_slice, load, save, to_vec};

@@ -1,0 +1,53 @@
+//! Writing records to the end of a file.
+
+use super::record::{Extent, Frame, Kind};
+use crate::Result;
+use crate::storage::Update;
+
+const BUFFER_BYTES: usize = 256 << 10;
+
+pub(super) struct Output<'a> {
+    /// `None` when only the size is wanted.
+    update: Option<&'a mut dyn Update>,
+    buffer: Vec<u8>,
+    end: u64,
+}
+
+impl<'a> Output<'a> {
+    /// Continues a file of `length` bytes.
+    pub fn new(update: Option<&'a mut dyn Update>, length: u64) -> Self {
+        Self { update, buffer: Vec::new(), end: length }
+    }
+
+    /// Writes a record. A damaged payload is given the `hash` that it should have, and stays damaged.
+    pub fn record(&mut self, kind: Kind, payload: &[u8], hash: u64) -> Result<Extent> {
+        let offset = self.end;
+        self.write(&Frame::new(kind, payload.len()).to_bytes(offset))?;
+        self.write(payload)?;
+        self.write(&hash.to_le_bytes())?;
+        Ok(Extent { offset, length: payload.len() as u64, hash })
+    }
+
+    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        self.end += bytes.len() as u64;
+        if self.buffer.len() + bytes.len() > BUFFER_BYTES {
+            self.flush()?;
+        }
+        match &mut self.update {
+            Some(update) if bytes.len() > BUFFER_BYTES => update.write(bytes)?,
+            Some(_) => self.buffer.extend_from_slice(bytes),
+            None => {}
+        }
+        Ok(())
+    }
+
+    pub fn flush(&mut self) -> Result<()> {
+        if let Some(update) = &mut self.update
+            && !self.buffer.is_empty()
+        {
+            update.write(&self.buffer)?;
+            self.buffer.clear();
+        }
+        Ok(())
+    }
+}

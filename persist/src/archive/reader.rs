@@ -1,0 +1,270 @@
+//! Reading an archive.
+
+use std::collections::{BTreeSet, HashMap};
+use std::fmt;
+use std::sync::{Arc, Mutex};
+
+use super::commit::Commit;
+use super::entry::{EntryView, missing_layout};
+use super::head::{self, Form, HEAD_BYTES};
+use super::index::{Found, Gap, Pages};
+use super::key::Space;
+use super::record::{Extent, cut_short, malformed};
+use super::{Entry, Fingerprint, Key, Revision};
+use crate::layout::Layout;
+use crate::storage::{Blob, Location, Stat, lock};
+use crate::{Error, ErrorKind, Result};
+
+/// One commit of a file, open for reading. Clones share it.
+///
+/// It goes on showing that commit whatever is saved to the file later. A file made by
+/// [`save`](crate::save) opens too, as one entry under [`Key::Value`].
+#[derive(Clone)]
+pub struct Archive(pub(super) Arc<Opened>);
+
+pub(super) struct Opened {
+    file: File,
+    content: Content,
+    fell_back: Option<Error>,
+    layouts: Mutex<HashMap<u64, Arc<Layout>>>,
+    /// The entries that reads have found damaged, for the next commit to report.
+    pub damaged: Mutex<BTreeSet<Key>>,
+    /// Commits on top of this one that were reported as failed, and may have landed all the same.
+    pub attempts: Mutex<Vec<Revision>>,
+}
+
+/// A file as it was when it was opened.
+#[derive(Clone)]
+struct File {
+    location: Location,
+    blob: Arc<dyn Blob>,
+    stat: Stat,
+    revision: Revision,
+    slots: [Option<Extent>; 2],
+}
+
+enum Content {
+    Single(Entry),
+    Commit(Commit),
+}
+
+/// One entry in a list of an archive's entries.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Listing {
+    /// Its key.
+    pub key: Key,
+    /// The bytes that it takes in the file.
+    pub size: u64,
+}
+
+impl Archive {
+    /// Opens the newest commit, or the one before it if the newest cannot be opened; see
+    /// [`fell_back`](Self::fell_back). It reads a few small records, whatever the file's size.
+    pub fn open(file: impl Into<Location>) -> Result<Self> {
+        let location = file.into();
+        location.naming(|| Self::from_blob(&location, location.open()?))
+    }
+
+    pub(super) fn from_blob(location: &Location, blob: Arc<dyn Blob>) -> Result<Self> {
+        Self::from_head(location, blob.clone(), &blob.read_range(0, HEAD_BYTES as u64)?)
+    }
+
+    pub(super) fn from_head(location: &Location, blob: Arc<dyn Blob>, head: &[u8]) -> Result<Self> {
+        let form = Form::of(head)?;
+        // The size is taken after the head, so that it covers a commit that lands in between.
+        let (stat, location) = (blob.stat()?, location.clone());
+        if form == Form::Single {
+            let bytes = blob.read_all()?;
+            let file =
+                File { location, blob, stat, revision: Revision::of(&bytes), slots: [None; 2] };
+            return Ok(Self::new(file, Content::Single(Entry::from_bytes(&bytes)?), None));
+        }
+        let (revision, slots) = (Revision::of(head), head::slots(head));
+        let file = File { location, blob, stat, revision, slots };
+        let (commit, fell_back) = file.newest_commit()?;
+        let fell_back = fell_back.map(|error| error.in_file(file.location.path()));
+        Ok(Self::new(file, Content::Commit(commit), fell_back))
+    }
+
+    fn new(file: File, content: Content, fell_back: Option<Error>) -> Self {
+        let (layouts, damaged, attempts) = Default::default();
+        Self(Arc::new(Opened { file, content, fell_back, layouts, damaged, attempts }))
+    }
+
+    /// Why this is not the newest commit, if [`open`](Self::open) had to pass that one over.
+    pub fn fell_back(&self) -> Option<&Error> {
+        self.0.fell_back.as_ref()
+    }
+
+    /// The commit before this one, if the file keeps it.
+    pub fn previous(&self) -> Result<Option<Self>> {
+        let file = &self.0.file;
+        let extent = self.commit().and_then(|commit| file.commit_before(commit.extent));
+        let open =
+            |extent| Ok(Self::new(file.clone(), Content::Commit(file.commit(extent)?), None));
+        file.location.naming(|| extent.map(open).transpose())
+    }
+
+    /// Keeps this commit readable even if its file is deleted or replaced. A local file always is;
+    /// a remote one is downloaded.
+    pub fn pin(&self) -> Result<()> {
+        self.location().naming(|| self.0.file.blob.pin())
+    }
+
+    /// Where the file was opened.
+    pub fn location(&self) -> &Location {
+        &self.0.file.location
+    }
+
+    /// The file's revision when it was opened.
+    pub fn revision(&self) -> Revision {
+        self.0.file.revision
+    }
+
+    /// The file's size and stamp when it was opened.
+    pub fn stat(&self) -> Stat {
+        self.0.file.stat
+    }
+
+    /// The bytes of the file that this commit needs.
+    pub fn live_size(&self) -> u64 {
+        self.commit().map_or(self.stat().size, Commit::live_size)
+    }
+
+    /// Reads one entry. `None` means that it was never saved; a damaged one is an error.
+    pub fn read(&self, key: &Key) -> Result<Option<Entry>> {
+        let commit = match &self.0.content {
+            Content::Single(entry) => return Ok((*key == Key::Value).then(|| entry.clone())),
+            Content::Commit(commit) => commit,
+        };
+        let bytes = key.to_bytes();
+        let read = |extent| {
+            self.read_entry(commit, key.space(), &bytes, extent).inspect_err(|error| {
+                if error.kind() == ErrorKind::Damaged {
+                    lock(&self.0.damaged).insert(key.clone());
+                }
+            })
+        };
+        self.naming(key, || commit.get(key.space(), &bytes)?.map(read).transpose())
+    }
+
+    /// The fingerprint of an entry, from the index alone.
+    pub fn fingerprint(&self, key: &Key) -> Result<Option<Fingerprint>> {
+        self.naming(key, || match &self.0.content {
+            Content::Single(entry) => Ok((*key == Key::Value).then(|| entry.fingerprint(key))),
+            Content::Commit(commit) => {
+                let extent = commit.get(key.space(), &key.to_bytes())?;
+                Ok(extent.map(|extent| Fingerprint(extent.hash)))
+            }
+        })
+    }
+
+    /// Every entry but the chunks, in key order. Each lost page of the index is one error.
+    pub fn globals(&self) -> impl Iterator<Item = Result<Listing>> {
+        let value = Listing { key: Key::Value, size: self.stat().size };
+        let value = self.commit().is_none().then_some(Ok(value));
+        value.into_iter().chain(self.list(Space::Globals))
+    }
+
+    /// Every chunk, in key order. Each lost page of the index is one error.
+    pub fn chunks(&self) -> impl Iterator<Item = Result<Listing>> {
+        self.list(Space::Chunks)
+    }
+
+    fn list(&self, space: Space) -> impl Iterator<Item = Result<Listing>> {
+        let found = self.commit().into_iter().flat_map(move |commit| {
+            let gaps = commit.index(space).gaps.iter().map(|gap| Ok(Found::Gap(gap.clone())));
+            commit.walk(space).chain(gaps)
+        });
+        found.map(|found| {
+            self.location().naming(|| match found? {
+                Found::Item(item) => {
+                    Ok(Listing { key: Key::from_bytes(&item.key)?, size: item.link.extent.size() })
+                }
+                Found::Gap(_) => Err(Gap::error()),
+            })
+        })
+    }
+
+    pub(super) fn commit(&self) -> Option<&Commit> {
+        match &self.0.content {
+            Content::Single(_) => None,
+            Content::Commit(commit) => Some(commit),
+        }
+    }
+
+    /// Whether this commit is in the first slot of the head.
+    pub(super) fn is_in_first_slot(&self) -> bool {
+        self.0.file.slots[0] == self.commit().map(|commit| commit.extent)
+    }
+
+    fn read_entry(
+        &self,
+        commit: &Commit,
+        space: Space,
+        key: &[u8],
+        extent: Extent,
+    ) -> Result<Entry> {
+        let stored = commit.stored(space, extent)?;
+        let view = EntryView::parse(stored.payload()?)?;
+        if view.directory.key != key {
+            return Err(malformed());
+        }
+        view.to_entry(|hash| self.layout(commit, hash))
+    }
+
+    fn layout(&self, commit: &Commit, hash: u64) -> Result<Arc<Layout>> {
+        if let Some(layout) = lock(&self.0.layouts).get(&hash) {
+            return Ok(layout.clone());
+        }
+        let extent = commit.get(Space::Layouts, &hash.to_le_bytes())?;
+        let extent = extent.filter(|extent| extent.hash == hash).ok_or_else(missing_layout)?;
+        let layout = Layout::from_bytes(commit.stored(Space::Layouts, extent)?.payload()?)?;
+        Ok(lock(&self.0.layouts).entry(hash).or_insert(Arc::new(layout)).clone())
+    }
+
+    fn naming<T>(&self, key: &Key, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.location().naming(|| work().map_err(|error| error.in_entry(key)))
+    }
+}
+
+impl File {
+    fn commit(&self, extent: Extent) -> Result<Commit> {
+        Commit::read(Arc::new(Pages::new(self.blob.clone())), extent, self.stat.size)
+    }
+
+    fn commit_before(&self, later: Extent) -> Option<Extent> {
+        self.slots.into_iter().flatten().find(|extent| extent.offset < later.offset)
+    }
+
+    /// The newest commit that opens, and what is wrong with a newer one.
+    fn newest_commit(&self) -> Result<(Commit, Option<Error>)> {
+        let bad_slot = || match self.stat.size < HEAD_BYTES as u64 {
+            true => cut_short(),
+            false => Error::damaged("the pointer to its newest commit fails its checksum"),
+        };
+        let newest = self.slots.into_iter().flatten().max_by_key(|extent| extent.offset);
+        let newest = newest.ok_or_else(bad_slot)?;
+        match self.commit(newest) {
+            Ok(commit) => {
+                // An unreadable slot can have held a newer commit only if the file goes on.
+                let doubtful = self.slots.contains(&None) && newest.end() < self.stat.size;
+                Ok((commit, doubtful.then(bad_slot)))
+            }
+            Err(error) if error.kind() == ErrorKind::Damaged => match self.commit_before(newest) {
+                Some(previous) => Ok((self.commit(previous)?, Some(error))),
+                None => Err(error),
+            },
+            Err(error) => Err(error),
+        }
+    }
+}
+
+impl fmt::Debug for Archive {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Archive");
+        fields.field("location", self.location()).field("revision", &self.revision());
+        fields.finish_non_exhaustive()
+    }
+}

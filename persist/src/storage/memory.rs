@@ -1,0 +1,139 @@
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::backend::check_name;
+use super::{Blob, Listed, Stamp, Stat, Storage, Update};
+use crate::{Error, ErrorKind, Result};
+
+/// Files in memory. Clones share them.
+#[derive(Clone, Default)]
+pub struct Memory(Arc<Mutex<Files>>);
+
+#[derive(Default)]
+struct Files {
+    by_name: BTreeMap<String, Arc<MemoryFile>>,
+    commits: u64,
+}
+
+struct MemoryFile(Mutex<(Vec<u8>, Stamp)>);
+
+struct MemoryUpdate {
+    memory: Memory,
+    name: String,
+    current: Option<(Arc<MemoryFile>, Stamp)>,
+    kept: Option<usize>,
+    written: Vec<u8>,
+}
+
+/// Locks data that is consistent between any two statements, so that a panic cannot spoil it.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Memory {
+    /// Makes an empty store.
+    pub fn new() -> Self {
+        Self::default()
+    }
+}
+
+impl Storage for Memory {
+    fn open(&self, name: &str) -> Result<Arc<dyn Blob>> {
+        check_name(name)?;
+        match lock(&self.0).by_name.get(name) {
+            Some(file) => Ok(file.clone()),
+            None => Err(Error::new(ErrorKind::NotFound, "there is no such file")),
+        }
+    }
+
+    fn update(&self, name: &str) -> Result<Box<dyn Update>> {
+        check_name(name)?;
+        let current = lock(&self.0).by_name.get(name).map(|file| (file.clone(), file.stamp()));
+        let (memory, name) = (self.clone(), name.to_owned());
+        Ok(Box::new(MemoryUpdate { memory, name, current, kept: None, written: Vec::new() }))
+    }
+
+    fn list(&self) -> Result<Vec<Listed>> {
+        let files = lock(&self.0);
+        let files = files.by_name.iter();
+        files.map(|(name, file)| Ok(Listed { name: name.clone(), stat: file.stat()? })).collect()
+    }
+}
+
+impl MemoryFile {
+    fn stamp(&self) -> Stamp {
+        lock(&self.0).1
+    }
+}
+
+impl Blob for MemoryFile {
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> Result<usize> {
+        let (bytes, _) = &*lock(&self.0);
+        let rest = usize::try_from(offset).ok().and_then(|offset| bytes.get(offset..));
+        Ok(std::io::Read::read(&mut rest.unwrap_or_default(), buffer)?)
+    }
+
+    fn stat(&self) -> Result<Stat> {
+        let (bytes, stamp) = &*lock(&self.0);
+        Ok(Stat { size: bytes.len() as u64, stamp: *stamp })
+    }
+}
+
+impl MemoryUpdate {
+    fn check_unchanged(&self, files: &Files) -> Result<()> {
+        let now = files.by_name.get(&self.name).map(|file| file.stamp());
+        if now != self.current.as_ref().map(|(_, stamp)| *stamp) {
+            return Err(Error::new(ErrorKind::Conflict, "another writer changed the file"));
+        }
+        Ok(())
+    }
+}
+
+impl Update for MemoryUpdate {
+    fn current(&self) -> Option<Arc<dyn Blob>> {
+        self.current.as_ref().map(|(file, _)| file.clone() as _)
+    }
+
+    fn keep(&mut self, length: u64) -> Result<bool> {
+        self.kept = self.current.as_ref().and(usize::try_from(length).ok());
+        Ok(self.kept.is_some())
+    }
+
+    fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        self.written.extend_from_slice(bytes);
+        Ok(())
+    }
+
+    fn commit(self: Box<Self>, head: &[u8]) -> Result<Arc<dyn Blob>> {
+        let mut files = lock(&self.memory.0);
+        self.check_unchanged(&files)?;
+        files.commits += 1;
+        let stamp = Stamp(files.commits);
+        let file = match self.current.zip(self.kept) {
+            Some(((file, _), kept)) => file_extended(file, kept, &self.written),
+            None => Arc::new(MemoryFile(Mutex::new((self.written, stamp)))),
+        };
+        {
+            let content = &mut *lock(&file.0);
+            content.0.splice(..head.len().min(content.0.len()), head.iter().copied());
+            content.1 = stamp;
+        }
+        files.by_name.insert(self.name, file.clone());
+        Ok(file)
+    }
+
+    fn delete(self: Box<Self>) -> Result<()> {
+        let mut files = lock(&self.memory.0);
+        self.check_unchanged(&files)?;
+        files.by_name.remove(&self.name);
+        Ok(())
+    }
+}
+
+fn file_extended(file: Arc<MemoryFile>, kept: usize, added: &[u8]) -> Arc<MemoryFile> {
+    let mut content = lock(&file.0);
+    content.0.truncate(kept);
+    content.0.extend_from_slice(added);
+    drop(content);
+    file
+}

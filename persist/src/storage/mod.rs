@@ -1,0 +1,30 @@
+//! Bytes at rest: the [`Storage`] trait and its back ends.
+//!
+//! Most games only pass a path, which converts to a [`Location`]. To keep saves somewhere else,
+//! name a file in another back end:
+//!
+//! ```
+//! use std::sync::Arc;
+//! use persist::storage::{Location, Memory};
+//!
+//! let slot = Location::new(Arc::new(Memory::new()), "slot1.sav");
+//! slot.write(b"progress")?;
+//! assert_eq!(slot.read()?, b"progress");
+//! # persist::Result::Ok(())
+//! ```
+
+mod backend;
+mod card;
+mod conformance;
+pub mod disk;
+mod folder;
+mod location;
+mod memory;
+
+pub use backend::{Blob, Listed, Stamp, Stat, Storage, Update};
+pub use card::Card;
+pub use conformance::check_conformance;
+pub use folder::Folder;
+pub use location::Location;
+pub use memory::Memory;
+pub(crate) use memory::lock;

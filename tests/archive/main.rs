@@ -1,0 +1,5 @@
+//! Storage back ends, the container, commits and crash safety.
+
+mod backends;
+mod commits;
+mod support;
