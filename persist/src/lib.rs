@@ -13,5 +13,5 @@ pub mod storage;
 pub mod __private;
 
 pub use archive::{from_slice, load, save, to_vec};
-pub use codec::{Options, Persist, context};
+pub use codec::{Options, Persist, Value, context};
 pub use error::{Error, ErrorKind, Result};

@@ -1,5 +1,6 @@
 //! Rows held in memory, unencoded: a capture, or an entry that has been decompressed.
 
+use std::borrow::Borrow;
 use std::marker::PhantomData;
 use std::mem;
 use std::sync::Arc;
@@ -7,8 +8,11 @@ use std::sync::Arc;
 use super::plan::{Known, Plan};
 use super::references::ReferenceMap;
 use super::segment::{SEGMENT_BYTES, Segment, Sink, Source};
+use super::value::ValueWriter;
 use super::writer::Validation;
-use super::{Options, Persist, Reader, RowReader, RowWriter, Writer, body};
+use super::{
+    Options, Persist, Place, Reader, RowReader, RowWriter, Value, ValueRows, Writer, body,
+};
 use crate::layout::Layout;
 use crate::{Error, Result};
 
@@ -63,6 +67,41 @@ impl Columns {
         Ok(read(&mut RowReader { reader, plan: &plan, rows_left, row_type: PhantomData }))
     }
 
+    /// Takes rows that have no Rust type. One that does not fit `layout` is `Invalid`, with its path.
+    pub fn from_values<V: Borrow<Value>>(
+        layout: Arc<Layout>,
+        values: impl IntoIterator<Item = Result<V>>,
+        options: Options,
+    ) -> Result<Self> {
+        let (plan, mut segments, mut rows) =
+            (Arc::new(Plan::stored(&layout)?), Segments::default(), 0);
+        let mut writer = Writer::new(&plan, &mut segments, options, None, Validation::Off);
+        for value in values {
+            ValueWriter { layout: &layout, plan: &plan }.write(
+                value?.borrow(),
+                &mut writer,
+                Place::ROOT,
+            )?;
+            rows += 1;
+        }
+        writer.finish()?;
+        Ok(Self { layout, plan, rows, segments })
+    }
+
+    /// Gives `read` the rows as they are stored, with no upgrade.
+    pub fn read_values<R>(
+        &self,
+        options: Options,
+        read: impl FnOnce(&mut ValueRows<'_>) -> Result<R>,
+    ) -> Result<R> {
+        read(&mut ValueRows::new(
+            &Plan::stored(&self.layout)?,
+            &mut self.source(),
+            self.rows,
+            options,
+        )?)
+    }
+
     /// Appends the body of an entry with these rows.
     pub fn compress(&self, options: Options, out: &mut Vec<u8>) -> Result<()> {
         body::compress(&self.plan.columns, options, out, |sink| {
@@ -103,7 +142,7 @@ impl Columns {
         self.rows
     }
 
-    pub(super) fn source(&self) -> impl Source + '_ {
+    fn source(&self) -> impl Source + '_ {
         let mut queues = vec![Vec::new(); self.plan.columns.len()];
         self.segments
             .0

@@ -17,6 +17,7 @@ mod single;
 mod stack;
 pub(crate) mod support;
 mod types;
+mod value;
 mod writer;
 
 pub(crate) use columns::Columns;
@@ -30,6 +31,8 @@ pub(crate) use references::{ReferenceMap, Translated};
 pub(crate) use rows::{DanglingReference, RowError, RowReader, RowWriter};
 pub use serde_field::Serde;
 pub(crate) use single::{check, decode, encode, encode_loadable, layout_of, parse_layout};
+pub use value::{Difference, Record, Value};
+pub(crate) use value::{ValueRows, read_values};
 pub use writer::Writer;
 
 pub use self::persist::Persist;

@@ -13,6 +13,8 @@ pub enum Step {
     Variant(String),
     /// An element of a list or array, or an entry of a map in saved order.
     Index(usize),
+    /// The entry of a map that has this key, as the key prints.
+    Key(String),
 }
 
 /// The way from a saved value to a part of it. It prints as `party[3].health.max`.
@@ -56,6 +58,7 @@ impl fmt::Display for ValuePath {
             }
             match step {
                 Step::Index(index) => write!(f, "[{index}]")?,
+                Step::Key(key) => write!(f, "[{}]", Printable(key))?,
                 Step::Field(name) | Step::Variant(name) => {
                     let dot = if position == 0 { "" } else { "." };
                     write!(f, "{dot}{}", Printable(name))?;

@@ -66,7 +66,7 @@ impl Comparison<'_> {
     fn fits(&mut self, id: NodeId, shape: &Shape, site: &Site) -> bool {
         match (self.stored.node(id), *shape) {
             (Node::Scalar(stored), Shape::Scalar(expected)) => stored.widens_to(expected),
-            (Node::Text, Shape::Text)
+            (Node::Text, Shape::Text | Shape::BoundedText(_))
             | (Node::Serde, Shape::Serde)
             | (Node::Reference, Shape::Reference) => true,
             (Node::Option(id), Shape::Option(inner))

@@ -40,7 +40,7 @@ impl Table {
     fn add(&mut self, shape: &Shape) -> Result<NodeId> {
         let node = match *shape {
             Shape::Scalar(scalar) => Node::Scalar(scalar),
-            Shape::Text => Node::Text,
+            Shape::Text | Shape::BoundedText(_) => Node::Text,
             Shape::Serde => Node::Serde,
             Shape::Reference => Node::Reference,
             Shape::Option(inner) => Node::Option(self.add(inner)?),

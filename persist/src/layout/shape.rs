@@ -13,6 +13,8 @@ pub enum Shape {
     Scalar(Scalar),
     /// UTF-8 text.
     Text,
+    /// Text of at most this many bytes. Files do not record the bound, but the lock does.
+    BoundedText(usize),
     /// A field that is saved through serde.
     Serde,
     /// A reference to an entity.

@@ -130,7 +130,7 @@ pub(crate) struct Plan {
     pub columns: Vec<ColumnType>,
     pub feeder_count: usize,
     /// The name of each struct or enum, by node.
-    type_names: Vec<Option<Box<str>>>,
+    type_names: Vec<Option<Arc<str>>>,
 }
 
 impl Plan {
@@ -143,10 +143,12 @@ impl Plan {
     /// The nearest struct or enum around `at`, and its field in which `at` lies.
     pub fn owner_and_member(&self, at: Place) -> (Option<String>, Option<String>) {
         let mut members = self.outwards(at).zip(self.outwards(at).skip(1));
-        let found = members.find_map(|(member, owner)| {
-            Some((self.type_names[owner.node.0 as usize].as_ref()?, member))
-        });
+        let found = members.find_map(|(member, owner)| Some((self.type_name(owner)?, member)));
         found.map(|(owner, member)| (owner.to_string(), member.name.to_string())).unzip()
+    }
+
+    pub fn type_name(&self, cell: &Cell) -> Option<&Arc<str>> {
+        self.type_names[cell.node.0 as usize].as_ref()
     }
 
     fn outwards(&self, at: Place) -> impl Iterator<Item = &Cell> {

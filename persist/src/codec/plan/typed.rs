@@ -101,7 +101,7 @@ fn parts_of(expected: Expected) -> Vec<(Option<&'static str>, Expected)> {
         Expected::Variant(fields) => return named(fields),
     };
     match shape {
-        Shape::Scalar(_) | Shape::Text | Shape::Reference => Vec::new(),
+        Shape::Scalar(_) | Shape::Text | Shape::BoundedText(_) | Shape::Reference => Vec::new(),
         Shape::Serde => unnamed(&[&Shape::Scalar(layout::Scalar::U8)]),
         Shape::Option(part) | Shape::List(part) | Shape::Set(part) => unnamed(&[part]),
         Shape::BoundedList(part, _) | Shape::Array(part, _) => unnamed(&[part]),

@@ -50,7 +50,7 @@ impl Reader<'_> {
         self.collect_distinct(entries, len)
     }
 
-    fn collect_distinct<T, C: FromIterator<T>>(
+    pub(crate) fn collect_distinct<T, C: FromIterator<T>>(
         &mut self,
         items: Vec<T>,
         len: impl FnOnce(&C) -> usize,

@@ -1,5 +1,7 @@
 //! Reading by the plan alone, with no Rust type to guide it.
 
+use std::sync::Arc;
+
 use super::{Reader, Refused};
 use crate::codec::plan::{Cell, Role};
 use crate::codec::{Place, stack};
@@ -47,6 +49,11 @@ impl<'a> Reader<'a> {
 
     pub(crate) fn cell(&self, at: Place) -> &'a Cell {
         &self.cells[at.index()]
+    }
+
+    /// The name of the struct or enum at `at`.
+    pub(crate) fn type_name(&self, at: Place) -> Option<&'a Arc<str>> {
+        self.plan.type_name(self.cell(at))
     }
 
     /// Runs `read` for what the value at `at` contains, within the limit on nesting.

@@ -3,7 +3,7 @@
 mod audit;
 
 use serde::Serialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::support::attempt;
 use super::{Persist, Place, Reader, Refused, Shape, Writer, stack};
@@ -30,7 +30,7 @@ impl<T: Serialize + DeserializeOwned> Persist<T> for Serde {
 
     fn read(reader: &mut Reader<'_>, at: Place) -> Result<T, Refused> {
         let bytes = reader.list::<u8, u8>(at)?;
-        reader.accept(attempt::<T, _>(|| with_room(|| decode(&bytes))))
+        reader.accept(attempt::<T, _>(|| decode::<T>(&bytes)))
     }
 }
 
@@ -53,7 +53,12 @@ fn encode<T: Serialize + DeserializeOwned>(value: &T) -> Result<Vec<u8>, String>
     Ok(bytes)
 }
 
-fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
+pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
+    // rmp-serde does not count an enum as a level, but it does count the map that stands for one.
+    with_room(|| parse::<IgnoredAny>(bytes).and_then(|_| parse(bytes)))
+}
+
+fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
     let mut deserializer = rmp_serde::Deserializer::from_read_ref(bytes).with_human_readable();
     deserializer.set_max_depth(MAX_DEPTH);
     T::deserialize(&mut deserializer).map_err(|error| error.to_string())

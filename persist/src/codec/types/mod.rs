@@ -53,47 +53,53 @@ macro_rules! library_struct {
 /// `Persist` for a hash map and its set, whose hasher is their last type parameter.
 macro_rules! hash_collections {
     ($map:ident, $set:ident) => {
-        impl<KeyForm, K, ValueForm, V, S, AnyS> $crate::Persist<$map<K, V, S>>
-            for $map<KeyForm, ValueForm, AnyS>
-        where
-            KeyForm: $crate::Persist<K>,
-            K: Eq + std::hash::Hash,
-            ValueForm: $crate::Persist<V>,
-            S: std::hash::BuildHasher + Default,
-        {
-            const SHAPE: &'static Shape = &Shape::Map(KeyForm::SHAPE, ValueForm::SHAPE);
+        const _: () = {
+            use $crate::codec::{Place, Reader, Refused, Shape, Writer};
 
-            fn write(value: &$map<K, V, S>, writer: &mut Writer<'_>, at: Place) {
-                writer.unordered_map::<KeyForm, K, ValueForm, V>(at, value);
+            impl<KeyForm, K, ValueForm, V, S, AnyS> $crate::Persist<$map<K, V, S>>
+                for $map<KeyForm, ValueForm, AnyS>
+            where
+                KeyForm: $crate::Persist<K>,
+                K: Eq + std::hash::Hash,
+                ValueForm: $crate::Persist<V>,
+                S: std::hash::BuildHasher + Default,
+            {
+                const SHAPE: &'static Shape = &Shape::Map(KeyForm::SHAPE, ValueForm::SHAPE);
+
+                fn write(value: &$map<K, V, S>, writer: &mut Writer<'_>, at: Place) {
+                    writer.unordered_map::<KeyForm, K, ValueForm, V>(at, value);
+                }
+
+                fn read(reader: &mut Reader<'_>, at: Place) -> Result<$map<K, V, S>, Refused> {
+                    reader.map::<KeyForm, K, ValueForm, V, _>(at, $map::<K, V, S>::len)
+                }
             }
 
-            fn read(reader: &mut Reader<'_>, at: Place) -> Result<$map<K, V, S>, Refused> {
-                reader.map::<KeyForm, K, ValueForm, V, _>(at, $map::<K, V, S>::len)
-            }
-        }
+            impl<Form, T, S, AnyS> $crate::Persist<$set<T, S>> for $set<Form, AnyS>
+            where
+                Form: $crate::Persist<T>,
+                T: Eq + std::hash::Hash,
+                S: std::hash::BuildHasher + Default,
+            {
+                const SHAPE: &'static Shape = &Shape::Set(Form::SHAPE);
 
-        impl<Form, T, S, AnyS> $crate::Persist<$set<T, S>> for $set<Form, AnyS>
-        where
-            Form: $crate::Persist<T>,
-            T: Eq + std::hash::Hash,
-            S: std::hash::BuildHasher + Default,
-        {
-            const SHAPE: &'static Shape = &Shape::Set(Form::SHAPE);
+                fn write(value: &$set<T, S>, writer: &mut Writer<'_>, at: Place) {
+                    writer.unordered_set::<Form, T>(at, value);
+                }
 
-            fn write(value: &$set<T, S>, writer: &mut Writer<'_>, at: Place) {
-                writer.unordered_set::<Form, T>(at, value);
+                fn read(reader: &mut Reader<'_>, at: Place) -> Result<$set<T, S>, Refused> {
+                    reader.set::<Form, T, _>(at, $set::<T, S>::len)
+                }
             }
-
-            fn read(reader: &mut Reader<'_>, at: Place) -> Result<$set<T, S>, Refused> {
-                reader.set::<Form, T, _>(at, $set::<T, S>::len)
-            }
-        }
+        };
     };
 }
 
 /// `Persist` for a map and its set that keep their entries in an order of their own.
 macro_rules! ordered_collections {
-    ($map:ident, $set:ident, where K: [$($key_bound:tt)*] $(, $hasher:ident, $any_hasher:ident)?) => {
+    ($map:ident, $set:ident, where K: [$($key_bound:tt)*] $(, $hasher:ident, $any_hasher:ident)?) => { const _: () = {
+        use $crate::codec::{Place, Reader, Refused, Shape, Writer};
+
         impl<KeyForm, K, ValueForm, V $(, $hasher, $any_hasher)?> $crate::Persist<$map<K, V $(, $hasher)?>>
             for $map<KeyForm, ValueForm $(, $any_hasher)?>
         where
@@ -131,11 +137,12 @@ macro_rules! ordered_collections {
                 reader.set::<Form, K, _>(at, $set::<K $(, $hasher)?>::len)
             }
         }
-    };
+    }; };
 }
 
 mod cells;
 mod collections;
+mod crates;
 mod pointers;
 mod products;
 mod ranges;

@@ -29,6 +29,23 @@ impl Writer<'_> {
         }
     }
 
+    /// Runs `write` for a value that has no Rust type, within the limit on nesting.
+    pub(crate) fn inside(
+        &mut self,
+        at: Place,
+        write: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let recursive = self.cells[at.index()].recursive;
+        if recursive {
+            self.budget.descend()?;
+        }
+        stack::with_room(0, || write(self))?;
+        if recursive {
+            self.budget.ascend();
+        }
+        Ok(())
+    }
+
     /// Says which variant the value is, and opens that variant.
     #[doc(hidden)]
     #[inline]
