@@ -15,3 +15,4 @@ pub mod __private;
 pub use archive::{from_slice, load, save, to_vec};
 pub use codec::{Options, Persist, Value, context};
 pub use error::{Error, ErrorKind, Result};
+pub use persist_derive::Persist;

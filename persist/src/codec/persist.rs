@@ -1,5 +1,6 @@
 use std::ops::RangeInclusive;
 
+use super::snapshot::{Restore, TakeSnapshot};
 use super::{Place, Reader, Refused, Shape, Writer};
 
 /// A type that can be saved. Derive it; implement it by hand only for a container.
@@ -47,6 +48,39 @@ pub trait Persist<T = Self> {
 
     /// Takes the next value from the columns at `at`.
     fn read(reader: &mut Reader<'_>, at: Place) -> Result<T, Refused>;
+
+    /// Clones the saved fields of a derived type into its newest snapshot, in memory.
+    ///
+    /// ```
+    /// use persist::Persist;
+    ///
+    /// #[derive(Persist)]
+    /// struct Door {
+    ///     open: bool,
+    /// }
+    ///
+    /// let mut door = Door { open: false };
+    /// let before: DoorSnapshot = door.snapshot();
+    /// door.open = true;
+    /// door.restore(before)?;
+    /// assert!(!door.open);
+    /// # Ok::<(), persist::Error>(())
+    /// ```
+    fn snapshot(&self) -> Self::Snapshot
+    where
+        Self: TakeSnapshot<Value = T>,
+    {
+        Self::take(self)
+    }
+
+    /// Replaces a derived value with a snapshot of any version, through the upgrade steps and this
+    /// type's hooks. `keep` fields stay as they are. If the snapshot is refused, nothing changes.
+    fn restore<S>(&mut self, snapshot: S) -> crate::Result<()>
+    where
+        Self: Restore<S, Value = T>,
+    {
+        Self::replace(self, snapshot)
+    }
 
     /// Moves the `keep` fields, its parents' too, from the live value to the one that replaces it.
     #[doc(hidden)]

@@ -52,6 +52,13 @@ impl<'a> Origin<'a> {
         self.version
     }
 
+    /// The origin of the fields of an enum's variant.
+    #[inline]
+    pub fn variant(self, slot: u32) -> Self {
+        let stored = self.stored.map(|(plan, at)| (plan, plan[at].fields().slot(slot)));
+        Self { stored: stored.filter(|(plan, at)| plan[*at].role == Role::Variant), ..self }
+    }
+
     /// Runs the hooks of the `parent(last)` in `slot`, unless it was made by a default.
     pub fn finish_parent<P: Derived>(self, slot: u32, parent: &mut P) -> Result<()> {
         let Some((plan, at)) = self.stored else { return Ok(()) };

@@ -1,0 +1,72 @@
+//! The constant that describes the type.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::{Output, form, number};
+use crate::model::{Body, Record, Slot};
+
+impl Output<'_> {
+    pub fn shape(&self) -> TokenStream {
+        let model = self.model;
+        let (name, version) = (&model.name, number(model.version));
+        let was = model.options.was.iter().map(|was| &was.value);
+        let types = &self.arguments;
+        let constants = model.generics.const_params().map(|parameter| &parameter.ident);
+        let body = match &model.body {
+            Body::Struct(record) | Body::Converted(record, _) => {
+                let fields = fields(record);
+                quote!(__p::Body::Struct(#fields))
+            }
+            Body::Enum(variants) => {
+                let variants = variants.iter().map(|variant| {
+                    let (slot, fields) = (slot(&variant.slot), fields(&variant.record));
+                    quote!(__p::Variant { slot: #slot, fields: #fields })
+                });
+                quote!(__p::Body::Enum(&[#(#variants),*]))
+            }
+        };
+        quote! {
+            &__p::Shape::Named(__p::Named {
+                name: #name,
+                was: &[#(#was),*],
+                version: #version,
+                arguments: &[
+                    #(<#types as __p::Persist>::SHAPE,)*
+                    #(&__p::Shape::Array(&__p::Shape::Tuple(&[]), #constants as _),)*
+                ],
+                id: __p::type_id::<Self>,
+                body: || const { #body },
+            })
+        }
+    }
+}
+
+fn fields(record: &Record) -> TokenStream {
+    let fields = record.saved.iter().map(|field| {
+        let (name, form, parent) = (&field.slot.name, form(field), field.parent.is_some());
+        if is_plain(&field.slot) && !parent {
+            return quote!(__p::Field::new(#name, #form::SHAPE));
+        }
+        let slot = slot(&field.slot);
+        quote!(__p::Field { slot: #slot, shape: #form::SHAPE, parent: #parent })
+    });
+    quote!(&[#(#fields),*])
+}
+
+fn is_plain(slot: &Slot) -> bool {
+    slot.since == 1 && slot.until.is_none() && slot.history.was.is_empty()
+}
+
+fn slot(slot: &Slot) -> TokenStream {
+    let (name, since) = (&slot.name, number(slot.since));
+    if is_plain(slot) {
+        return quote!(__p::Slot::new(#name));
+    }
+    let was = slot.history.was.iter().map(|was| &was.value);
+    let until = match slot.until.as_ref().map(|until| number(until.value)) {
+        Some(until) => quote!(__p::Some(#until)),
+        None => quote!(__p::None),
+    };
+    quote!(__p::Slot { name: #name, was: &[#(#was),*], since: #since, until: #until })
+}

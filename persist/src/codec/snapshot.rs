@@ -1,0 +1,80 @@
+//! What the derive's output needs for snapshots.
+
+use super::Persist;
+use super::support::{Derived, Origin};
+use crate::{Error, Result};
+
+/// Takes a snapshot of type `S` through the upgrade steps. No hook runs.
+pub trait Upgrade<S>: Sized {
+    /// Returns the live value, unless a step refuses.
+    fn upgrade(snapshot: S) -> Result<Self>;
+}
+
+/// Runs the hooks of a value that was made from a snapshot of `version`.
+#[inline]
+pub fn finish_snapshot<T: Derived>(upgraded: Result<T>, version: u32) -> Result<T> {
+    let mut value = upgraded?;
+    value.finish(Origin::snapshot(version))?;
+    Ok(value)
+}
+
+/// What [`Persist::snapshot`] calls.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no snapshots",
+    note = "types that derive `Persist` have them; to reach through a pointer, write `(*value).snapshot()`"
+)]
+pub trait TakeSnapshot {
+    /// `Self`. It picks among the `Persist` impls of a type that also stands in for a foreign one.
+    type Value;
+    /// The snapshot type of the newest version.
+    type Snapshot;
+    /// Clones the saved fields.
+    fn take(value: &Self) -> Self::Snapshot;
+}
+
+/// What [`Persist::restore`] calls.
+#[diagnostic::on_unimplemented(
+    message = "`{S}` is not a snapshot of `{Self}`",
+    note = "to reach through a pointer, write `(*value).restore(..)`"
+)]
+pub trait Restore<S> {
+    /// `Self`, as in [`TakeSnapshot`].
+    type Value;
+    /// Replaces `live`, unless the snapshot is refused.
+    fn replace(live: &mut Self, snapshot: S) -> Result<()>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Derived + TryFrom<S, Error = Error>, S> Restore<S> for T {
+    type Value = T;
+
+    fn replace(live: &mut T, snapshot: S) -> Result<()> {
+        let mut restored = T::try_from(snapshot)?;
+        <T as Persist>::keep(&mut restored, live);
+        *live = restored;
+        Ok(())
+    }
+}
+
+/// Hands on the `keep` fields of a parent, which has to be a derived type.
+#[inline]
+pub fn keep_parent<T: Derived>(loaded: &mut T, live: &mut T) {
+    <T as Persist>::keep(loaded, live);
+}
+
+/// `Clone`, numbered: the compiler cannot choose between bounds that differ only in a lifetime.
+#[diagnostic::on_unimplemented(
+    message = "a snapshot clones the saved fields, and `{Self}` is not `Clone`"
+)]
+pub trait CloneField<const INDEX: u32> {
+    /// Clones the field.
+    fn clone(field: &Self) -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Clone, const INDEX: u32> CloneField<INDEX> for T {
+    #[inline]
+    fn clone(field: &T) -> T {
+        field.clone()
+    }
+}
