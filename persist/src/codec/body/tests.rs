@@ -5,7 +5,7 @@ use crate::codec::column::tests::{TEXT, column, noise, numbers, strings, typical
 use crate::codec::segment::{ColumnType, Content, Segment, Width};
 
 const INTEGERS: ColumnType = column(Content::Unsigned, Width::Four);
-const ROWS: u64 = 7;
+const ROWS: u64 = 1;
 
 fn body_of(types: &[ColumnType], segments: &[(u32, Segment)], options: Options) -> Result<Vec<u8>> {
     let mut body = Vec::new();
@@ -42,7 +42,7 @@ fn a_small_body_has_these_bytes() {
     let segments = [(0, numbers(Width::Four, [300])), (2, strings(["hi"]))];
     let types = [INTEGERS, INTEGERS, TEXT];
     let body = body_of(&types, &segments, Options::new()).unwrap();
-    assert_eq!(body, b"\x00\x01\x03\x01\xac\x02\x04\x01\x02\x06\x0b\x01\x02\x00hi\x01\x07");
+    assert_eq!(body, b"\x00\x01\x03\x01\xac\x02\x04\x01\x02\x06\x0b\x01\x02\x00hi\x01\x01");
     assert_eq!(decompress(&types, &body, Options::new(), |rows, _| Ok(rows)).unwrap(), ROWS);
 }
 
