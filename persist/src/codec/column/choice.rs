@@ -19,9 +19,17 @@ pub(super) enum Choice<W> {
     Dictionary,
 }
 
-/// Returns the choice for at least two words, and the bits that each would need if it were `Plain`.
+pub(super) struct Estimate<W> {
+    pub choice: Choice<W>,
+    /// The bits that a word would need with that choice.
+    pub bits: f32,
+    /// The bits that a word would need if the choice were `Plain`.
+    pub plain_bits: f32,
+}
+
+/// Chooses for at least two words.
 #[inline(never)] // The sample must not stay on the stack while the encodings nest.
-pub(super) fn choose<W: Word>(bytes: &[u8], content: Content) -> (Choice<W>, f32) {
+pub(super) fn choose<W: Word>(bytes: &[u8], content: Content) -> Estimate<W> {
     let mut buffers = [[W::default(); LARGEST_SAMPLE]; 3];
     let [words, before, spare] = &mut buffers;
     let size = take_sample(bytes, words, before);
@@ -42,14 +50,15 @@ pub(super) fn choose<W: Word>(bytes: &[u8], content: Content) -> (Choice<W>, f32
     consider(Choice::Sparse(usual), sample.sparse_bits(usual, spare));
     consider(Choice::Delta, sample.delta_bits(spare));
     consider(Choice::Dictionary, sample.dictionary_bits());
-    (best.0, plain / size as f32)
+    let (choice, bits) = best;
+    Estimate { choice, bits: bits / size as f32, plain_bits: plain / size as f32 }
 }
 
 /// Fills `words` with words from all over `bytes`, and `before` with the word before each.
 fn take_sample<W: Word>(bytes: &[u8], words: &mut [W], before: &mut [W]) -> usize {
     let cells = W::cells(bytes);
     let pairs = cells.len() - 1;
-    let size = (pairs / 32).clamp(LARGEST_SAMPLE / 4, LARGEST_SAMPLE).min(pairs);
+    let size = (pairs / 32).clamp(LARGEST_SAMPLE / 2, LARGEST_SAMPLE).min(pairs);
     let stretches = size.div_ceil(STRETCH);
     let slack = (pairs - size) / stretches;
     let places = words[..size].chunks_mut(STRETCH).zip(before.chunks_mut(STRETCH));
@@ -75,8 +84,13 @@ fn majority<W: Word>(words: &[W]) -> W {
 /// The bits that `words` need as byte planes.
 fn plain_bits<W: Word>(words: &[W], content: Content) -> f32 {
     let planes = Planes::spanning(words.iter().copied(), content);
-    let plane = |index| entropy::of_symbols(words.iter().map(|&word| planes.byte(word, index)));
-    (0..planes.count()).map(plane).sum()
+    let prepared = words.iter().map(|&word| planes.prepare(word));
+    let first = words.first().map_or(W::default(), |&word| planes.prepare(word));
+    let varying = prepared.clone().fold(W::default(), |varying, word| varying | (word ^ first));
+    let shifts = (0..planes.count()).map(|index| 8 * index);
+    let plane =
+        |shift| entropy::of_symbols(prepared.clone().map(|word| (word >> shift).low_byte()));
+    shifts.filter(|&shift| (varying >> shift).low_byte() != 0).map(plane).sum()
 }
 
 struct Sample<'a, W> {
@@ -119,7 +133,7 @@ impl<W: Word> Sample<'_, W> {
         let count = strangers.len();
         let far: u32 = strangers.map(distance).sum();
         let near: u32 = self.pairs().step_by(4).take(count).map(distance).sum();
-        if near + count as u32 / 2 > far {
+        if near + count as u32 > far {
             return None;
         }
         let steps = &mut spare[..self.words.len()];

@@ -1,8 +1,10 @@
 //! Estimates of how many bits a sample needs. They use no `log2` of the platform's, whose rounding
 //! could make the same value encode differently from one machine to the next.
 
+use std::f64::consts::LN_2;
+
 /// The most symbols that can be weighed at once.
-pub(super) const LARGEST_SAMPLE: usize = 512;
+pub(super) const LARGEST_SAMPLE: usize = 256;
 
 /// The tables count in parts of a bit.
 const BIT: u32 = 1 << 12;
@@ -18,14 +20,19 @@ static WEIGHTS: [u32; LARGEST_SAMPLE + 1] = {
     weights
 };
 
-/// What one more occurrence adds to a symbol's weight. The first takes away Miller and Madow's
-/// correction, since a sample looks more orderly than its source.
+/// What one more occurrence adds to a symbol's weight, by Grassberger's estimator. Unlike the
+/// plain one, it does not take a small sample of noise for something that can be compressed.
 static STEPS: [i32; LARGEST_SAMPLE] = {
-    let mut steps = [-(BIT as i32) * 72 / 100; LARGEST_SAMPLE];
-    let mut count = 1;
-    while count < LARGEST_SAMPLE {
-        steps[count] = (WEIGHTS[count + 1] - WEIGHTS[count]) as i32;
-        count += 1;
+    const EULER_GAMMA: f64 = 0.577_215_664_9;
+    let mut steps = [0; LARGEST_SAMPLE];
+    let (mut count, mut weight, mut logarithm) = (1, 0.0, -EULER_GAMMA - LN_2);
+    while count <= LARGEST_SAMPLE {
+        if count % 2 == 0 {
+            logarithm += 2.0 / (count - 1) as f64;
+        }
+        let next_weight = count as f64 * logarithm / LN_2 * BIT as f64;
+        steps[count - 1] = (next_weight - weight).round() as i32;
+        (count, weight) = (count + 1, next_weight);
     }
     steps
 };
@@ -48,7 +55,7 @@ const fn log2(mut number: f32) -> f32 {
 #[inline]
 pub(super) fn of_symbols(symbols: impl ExactSizeIterator<Item = u8>) -> f32 {
     let mut counts = [0_u16; 256];
-    let mut bits = WEIGHTS[symbols.len()] as i32 + STEPS[0];
+    let mut bits = WEIGHTS[symbols.len()] as i32;
     for symbol in symbols {
         let count = &mut counts[usize::from(symbol)];
         bits -= STEPS[usize::from(*count) % LARGEST_SAMPLE];

@@ -8,6 +8,23 @@ use super::words::{self, Context, Part};
 use crate::codec::segment::Content;
 use crate::{Error, Result};
 
+/// Calls a function with the count of planes as a constant, so that its loop vectorises.
+macro_rules! with_count {
+    ($count:expr, $function:ident $arguments:tt, $otherwise:expr) => {
+        match $count {
+            1 => $function::<W, 1> $arguments,
+            2 => $function::<W, 2> $arguments,
+            3 if W::SIZE >= 4 => $function::<W, 3> $arguments,
+            4 if W::SIZE >= 4 => $function::<W, 4> $arguments,
+            5 if W::SIZE == 8 => $function::<W, 5> $arguments,
+            6 if W::SIZE == 8 => $function::<W, 6> $arguments,
+            7 if W::SIZE == 8 => $function::<W, 7> $arguments,
+            8 if W::SIZE == 8 => $function::<W, 8> $arguments,
+            _ => $otherwise,
+        }
+    };
+}
+
 /// The smallest of `words`, and how far above it the largest lies.
 #[inline]
 pub(super) fn least_and_range<W: Word>(words: impl Iterator<Item = W>, content: Content) -> (W, W) {
@@ -48,64 +65,78 @@ impl<W: Word> Planes<W> {
         }
     }
 
-    /// What `word` puts into the plane `index`.
+    /// The number whose bytes `word` puts into the planes.
     #[inline]
-    pub fn byte(self, word: W, index: usize) -> u8 {
-        let word = match self {
+    pub fn prepare(self, word: W) -> W {
+        match self {
             Self::Integers { base, .. } => word.wrapping_sub(base),
             Self::Floats => word.rotate_left(1),
-        };
-        (word >> (8 * index)).low_byte()
+        }
     }
 
     pub fn encode(self, bytes: &[u8], context: Context, out: &mut Vec<u8>) {
+        let length = bytes.len() / W::SIZE;
+        let mut planes = Scratch::new(self.count() * length);
         if let Self::Integers { base, count } = self {
             out.extend_from_slice(&[Encoding::Planes as u8, count as u8]);
             push_number(out, base.into());
+            let prepare = |word| self.prepare(word);
+            with_count!(
+                count,
+                split(bytes, &mut planes, prepare),
+                unreachable!("a word has no more bytes")
+            );
         } else {
             out.push(Encoding::FloatPlanes as u8);
+            let prepare = |word| Self::Floats.prepare(word);
+            with_count!(
+                W::SIZE,
+                split(bytes, &mut planes, prepare),
+                unreachable!("a word has no more bytes")
+            );
         }
-        let mut plane = Scratch::new(bytes.len() / W::SIZE);
-        for index in 0..self.count() {
-            for (byte, word) in plane.iter_mut().zip(W::all(bytes)) {
-                *byte = self.byte(word, index);
-            }
-            words::encode::<u8>(&plane, context.inner_of(Content::Unsigned), out);
+        for plane in planes.chunks(length) {
+            words::encode::<u8>(plane, context.inner_of(Content::Unsigned), out);
         }
     }
+}
+
+fn split<W: Word, const COUNT: usize>(bytes: &[u8], planes: &mut [u8], prepare: impl Fn(W) -> W) {
+    let cells = W::cells(bytes);
+    let mut planes = divide::<_, COUNT>(planes, cells.len());
+    for position in 0..cells.len() {
+        let word = prepare(W::load(cells[position]));
+        for (index, plane) in planes.iter_mut().enumerate() {
+            plane[position] = (word >> (8 * index)).low_byte();
+        }
+    }
+}
+
+/// Cuts `whole` into slices that the compiler knows to have this `length`.
+#[inline(always)]
+fn divide<T, const COUNT: usize>(mut whole: &mut [T], length: usize) -> [&mut [T]; COUNT] {
+    std::array::from_fn(|_| {
+        let (part, rest) = std::mem::take(&mut whole).split_at_mut(length);
+        whole = rest;
+        part
+    })
 }
 
 pub(super) fn decode<W: Word>(input: &mut Input<'_>, out: &mut [u8]) -> Result<()> {
     let count = usize::from(input.byte()?);
     let base: W = input.word()?;
-    decode_planes(input, count, out, |word: W| word.wrapping_add(base))
+    with_count!(count, join(input, out, |word: W| word.wrapping_add(base)), Err(impossible_count()))
 }
 
 pub(super) fn decode_floats<W: Word>(input: &mut Input<'_>, out: &mut [u8]) -> Result<()> {
-    decode_planes(input, W::SIZE, out, |word: W| word.rotate_right(1))
+    with_count!(W::SIZE, join(input, out, |word: W| word.rotate_right(1)), Err(impossible_count()))
 }
 
-#[inline]
-fn decode_planes<W: Word>(
-    input: &mut Input<'_>,
-    count: usize,
-    out: &mut [u8],
-    finish: impl Fn(W) -> W,
-) -> Result<()> {
-    match count {
-        1 => join::<W, 1>(input, out, finish),
-        2 => join::<W, 2>(input, out, finish),
-        3 if W::SIZE >= 4 => join::<W, 3>(input, out, finish),
-        4 if W::SIZE >= 4 => join::<W, 4>(input, out, finish),
-        5 if W::SIZE == 8 => join::<W, 5>(input, out, finish),
-        6 if W::SIZE == 8 => join::<W, 6>(input, out, finish),
-        7 if W::SIZE == 8 => join::<W, 7>(input, out, finish),
-        8 if W::SIZE == 8 => join::<W, 8>(input, out, finish),
-        _ => Err(Error::damaged("a column has an impossible number of byte planes")),
-    }
+#[cold]
+fn impossible_count() -> Error {
+    Error::damaged("a column has an impossible number of byte planes")
 }
 
-/// The count is a constant so that the loop vectorises.
 fn join<W: Word, const COUNT: usize>(
     input: &mut Input<'_>,
     out: &mut [u8],

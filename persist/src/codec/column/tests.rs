@@ -106,7 +106,7 @@ fn literal_bytes_mean_what_the_format_says() {
     check(Width::One, &[6, 7, 2, 1, 1, 0, 8, 9], &[7, 7, 8, 8, 9, 9, 9]);
     check(Width::One, &[7, 7, 2, 1, 1, 0, 8, 9], &[7, 8, 7, 9, 7, 7, 7]);
     check(Width::Two, &[8, 2, 0, 0, 1, 5, 0, 0, 1, 0, 1], &[5, 256, 5]);
-    check(Width::One, &[9, 2, 0, 1, 2, 3, 1, 0], &[1, 0, 2, 0, 3]);
+    check(Width::One, &[9, 3, 0, 0, 1, 2, 1, 0, 1, 7], &[1, 1, 7, 2, 2]);
     let zstd = [10, 10, 0, 0, 0x28, 0xb5, 0x2f, 0xfd, 0x20, 3, 0x1b, 0, 0, 42];
     check(Width::One, &zstd, &[42, 42, 42]);
     assert_decodes(TEXT, b"\x0b\x01\x02\x00hiho", &strings(["hi", "ho"]));

@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use super::choice::{self, Choice};
+use super::choice::{self, Choice, Estimate};
 use super::encoding::Encoding;
 use super::input::{Input, push_number};
 use super::scratch::Scratch;
@@ -24,8 +24,8 @@ const DEEPEST_CHOICE: u8 = DEEPEST - 2;
 /// No encoding but `Constant` saves enough on fewer words to be worth a look.
 const FEWEST_WORDS: usize = 12;
 
-/// zstd's header and tables outweigh its gain on fewer bytes.
-const FEWEST_ZSTD_BYTES: usize = 128;
+/// A call to zstd costs microseconds, and its header and tables some tens of bytes.
+const LEAST_ZSTD_GAIN: usize = 160;
 
 /// Where a segment meets zstd.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,8 +67,8 @@ impl Context {
         Self { may_repeat: false, ..self }
     }
 
-    fn allows_zstd(self, bytes: &[u8]) -> bool {
-        self.compression == Compression::Own && bytes.len() >= FEWEST_ZSTD_BYTES
+    fn allows_zstd(self) -> bool {
+        self.compression == Compression::Own
     }
 }
 
@@ -103,7 +103,17 @@ fn encode_varied<W: Word>(bytes: &[u8], context: Context, out: &mut Vec<u8>) {
     if context.lanes > 1 && bytes.len() >= FEWEST_WORDS * W::SIZE * usize::from(context.lanes) {
         return lanes::encode::<W>(bytes, context.lanes, context, out);
     }
-    let (choice, plain_bits) = choice::choose::<W>(bytes, context.content);
+    let Estimate { choice, bits, plain_bits } = choice::choose::<W>(bytes, context.content);
+    let is_weak = match choice {
+        // Many short runs take longer than zstd does, which finds the patterns among them too.
+        Choice::Runs | Choice::Sparse(_) => bits > W::SIZE as f32 / 2.0,
+        // Differences break up repeats that do not start at a whole word.
+        Choice::Delta => bits > plain_bits * 0.75,
+        Choice::Plain | Choice::Dictionary => false,
+    };
+    if is_weak && context.allows_zstd() && encode_repeats::<W>(bytes, bits, context, out) {
+        return;
+    }
     let is_done = context.depth < DEEPEST_CHOICE
         && match choice {
             Choice::Plain => false,
@@ -122,38 +132,43 @@ fn encode_varied<W: Word>(bytes: &[u8], context: Context, out: &mut Vec<u8>) {
 
 /// Encodes words that do not follow from their neighbours, at an estimated `bits` each.
 fn encode_plain<W: Word>(bytes: &[u8], bits: f32, context: Context, out: &mut Vec<u8>) {
-    let estimate = (bits * (bytes.len() / W::SIZE) as f32 / 8.0) as usize;
-    let is_stored_by_repeats = |out: &mut Vec<u8>| {
-        if !context.may_repeat || !repeats::abound::<W>(bytes, bits) {
-            false
-        } else if context.allows_zstd(bytes) {
-            encode_zstd(bytes, Effort::Repeats, estimate, out)
-        } else {
-            // Left whole, they can still be found when the small segments are compressed.
-            encode_raw(bytes, out);
-            true
-        }
-    };
     if W::SIZE > 1 {
         let planes = planes::Planes::<W>::of(bytes, context.content);
         if planes.count() == 1 {
             planes.encode(bytes, context, out);
-        } else if !is_stored_by_repeats(out) {
+        } else if !encode_repeats::<W>(bytes, bits, context, out) {
             planes.encode(bytes, context.without_repeats(), out);
         }
-    } else if !is_stored_by_repeats(out) {
-        encode_bytes(bytes, estimate, context, out);
+    } else if !encode_repeats::<W>(bytes, bits, context, out) {
+        encode_bytes(bytes, size_at::<W>(bits, bytes), context, out);
+    }
+}
+
+fn size_at<W: Word>(bits: f32, bytes: &[u8]) -> usize {
+    (bits * (bytes.len() / W::SIZE) as f32 / 8.0) as usize
+}
+
+/// Leaves the words to zstd if they repeat enough for it to beat `bits` a word.
+fn encode_repeats<W: Word>(bytes: &[u8], bits: f32, context: Context, out: &mut Vec<u8>) -> bool {
+    let estimate = size_at::<W>(bits, bytes);
+    if !context.may_repeat || estimate < LEAST_ZSTD_GAIN || !repeats::abound::<W>(bytes, bits) {
+        false
+    } else if context.allows_zstd() {
+        encode_zstd(bytes, Effort::Repeats, estimate, out)
+    } else {
+        // Left whole, the repeats can still be found when the small segments are compressed.
+        encode_raw(bytes, out);
+        true
     }
 }
 
 fn encode_bytes(bytes: &[u8], estimate: usize, context: Context, out: &mut Vec<u8>) {
-    const HUFFMAN_TABLE_BYTES: usize = 48;
     let packing = packed::Packing::of(bytes, context.content);
     let packed_size = packing.size(bytes.len());
     // Huffman coding takes several times as long as packing, so it has to save a fair share.
-    let huffman_pays = estimate + HUFFMAN_TABLE_BYTES < packed_size - packed_size / 16;
+    let huffman_pays = estimate + LEAST_ZSTD_GAIN < packed_size - packed_size / 16;
     if huffman_pays
-        && context.allows_zstd(bytes)
+        && context.allows_zstd()
         && encode_zstd(bytes, Effort::Frequencies, packed_size, out)
     {
         return;
