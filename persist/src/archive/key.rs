@@ -18,6 +18,8 @@ pub enum Key {
     Section(String),
     /// A chunk, by the bytes of the game's key.
     Chunk(Vec<u8>),
+    /// What a list of saves shows the file as: its kind, its run, its times.
+    Record,
 }
 
 /// An archive has an index for each of these, so that none slows down a search of another.
@@ -51,6 +53,7 @@ impl Key {
             Self::Header => vec![2],
             Self::Section(name) => [&[3], name.as_bytes()].concat(),
             Self::Chunk(key) => [&[4], key.as_slice()].concat(),
+            Self::Record => vec![5],
         }
     }
 
@@ -63,7 +66,8 @@ impl Key {
                 Ok(Self::Section(str::from_utf8(name).map_err(|_| malformed())?.into()))
             }
             [4, key @ ..] => Ok(Self::Chunk(key.to_vec())),
-            [tag @ 5..=u8::MAX, ..] => Err(unknown(format!("entry kind {tag}"))),
+            [5] => Ok(Self::Record),
+            [tag @ 6..=u8::MAX, ..] => Err(unknown(format!("entry kind {tag}"))),
             _ => Err(malformed()),
         }
     }
@@ -75,6 +79,7 @@ impl fmt::Display for Key {
             Self::Value => f.write_str("value"),
             Self::Info => f.write_str("game info"),
             Self::Header => f.write_str("header"),
+            Self::Record => f.write_str("record"),
             Self::Section(name) => write!(f, "section {}", Printable(name)),
             Self::Chunk(key) => {
                 f.write_str("chunk ")?;
