@@ -2,4 +2,6 @@
 
 mod backends;
 mod commits;
+mod crashes;
+mod kills;
 mod support;

@@ -1,1 +1,3 @@
 //! Helpers that the behaviour tests share.
+
+pub mod disk;

@@ -1,12 +1,14 @@
 //! Entries, and the payload of their records.
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
 
 use serde::{Deserialize, Serialize};
 
 use super::Key;
-use super::record::{self, Kind, malformed};
+use super::record::{self, Kind, Stored, malformed};
 use crate::layout::Layout;
+use crate::storage::lock;
 use crate::{Error, ErrorKind, Options, Persist, Result, codec};
 
 /// What a file holds under one [`Key`], still encoded.
@@ -52,6 +54,20 @@ pub(super) struct PartHeading<'a> {
 pub(super) struct EntryView<'a> {
     pub directory: Directory<'a>,
     bodies: &'a [u8],
+}
+
+/// The layouts of one file that have been parsed, by hash.
+#[derive(Default)]
+pub(super) struct Layouts(Mutex<HashMap<u64, Arc<Layout>>>);
+
+impl Layouts {
+    pub fn get(&self, hash: u64, read: impl FnOnce() -> Result<Stored>) -> Result<Arc<Layout>> {
+        if let Some(layout) = lock(&self.0).get(&hash) {
+            return Ok(layout.clone());
+        }
+        let layout = Arc::new(Layout::from_bytes(read()?.payload()?)?);
+        Ok(lock(&self.0).entry(hash).or_insert(layout).clone())
+    }
 }
 
 impl Entry {

@@ -1,11 +1,11 @@
 //! Reading an archive.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
 use super::commit::Commit;
-use super::entry::{EntryView, missing_layout};
+use super::entry::{EntryView, Layouts, missing_layout};
 use super::head::{self, Form, HEAD_BYTES};
 use super::index::{Found, Gap, Pages};
 use super::key::Space;
@@ -26,7 +26,7 @@ pub(super) struct Opened {
     file: File,
     content: Content,
     fell_back: Option<Error>,
-    layouts: Mutex<HashMap<u64, Arc<Layout>>>,
+    layouts: Layouts,
     /// The entries that reads have found damaged, for the next commit to report.
     pub damaged: Mutex<BTreeSet<Key>>,
     /// Commits on top of this one that were reported as failed, and may have landed all the same.
@@ -215,13 +215,11 @@ impl Archive {
     }
 
     fn layout(&self, commit: &Commit, hash: u64) -> Result<Arc<Layout>> {
-        if let Some(layout) = lock(&self.0.layouts).get(&hash) {
-            return Ok(layout.clone());
-        }
-        let extent = commit.get(Space::Layouts, &hash.to_le_bytes())?;
-        let extent = extent.filter(|extent| extent.hash == hash).ok_or_else(missing_layout)?;
-        let layout = Layout::from_bytes(commit.stored(Space::Layouts, extent)?.payload()?)?;
-        Ok(lock(&self.0.layouts).entry(hash).or_insert(Arc::new(layout)).clone())
+        self.0.layouts.get(hash, || {
+            let extent = commit.get(Space::Layouts, &hash.to_le_bytes())?;
+            let extent = extent.filter(|extent| extent.hash == hash).ok_or_else(missing_layout)?;
+            commit.stored(Space::Layouts, extent)
+        })
     }
 
     fn naming<T>(&self, key: &Key, work: impl FnOnce() -> Result<T>) -> Result<T> {

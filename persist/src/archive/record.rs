@@ -31,7 +31,7 @@ pub(super) struct Extent {
 #[derive(Clone, Copy)]
 pub(super) struct Frame {
     code: u8,
-    pub length: u64,
+    length: u64,
 }
 
 /// The bytes at an extent, which may be damaged.
@@ -77,6 +77,16 @@ impl Frame {
         let word = u64::from_le_bytes(*bytes.first_chunk()?);
         let frame = Self { code: word as u8, length: word >> 8 };
         bytes.starts_with(&frame.to_bytes(offset)).then_some(frame)
+    }
+
+    /// Whether `bytes` start with a known kind and a length under a terabyte.
+    pub fn is_plausible(bytes: &[u8]) -> bool {
+        matches!(bytes, [1..=4, _, _, _, _, _, 0, 0, ..])
+    }
+
+    /// The size of the whole record.
+    pub fn record_size(self) -> u64 {
+        self.length + OVERHEAD
     }
 
     pub fn kind(self) -> Result<Kind> {

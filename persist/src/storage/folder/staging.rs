@@ -1,6 +1,6 @@
 //! The temporary file beside a save, which is also that save's lock.
 //!
-//! The system releases a dead process's lock, so none is ever stale, and the next writer takes over
+//! The system releases a dead process's lock, so none is ever stale, and the next writer removes
 //! the dead one's file. Only the holder renames or removes it. A waiter may therefore get the lock
 //! of a file that has since moved, so it checks that the name still leads to its file.
 
@@ -26,7 +26,7 @@ impl Staging {
         name.starts_with('.') && name.ends_with(SUFFIX)
     }
 
-    /// Waits for the turn to write `target`.
+    /// Waits for the turn to write `target`. The file is empty.
     pub fn lock(target: &DiskPath) -> Result<Self> {
         let Some(name) = target.path.file_name().map(|name| name.to_string_lossy()) else {
             return Err(Error::new(ErrorKind::Misuse, "the path names no file"));
@@ -35,7 +35,9 @@ impl Staging {
         let path = target.at(target.path.with_file_name(format!(".{stem}{SUFFIX}")));
         for pause in pauses() {
             match Self::try_lock(&path)? {
-                Some(staging) => return Ok(staging),
+                Some(staging) if staging.open.file.stat()?.size == 0 => return Ok(staging),
+                // After a rename torn by a power cut, it may even be a second name for the save.
+                Some(left_over) => drop(left_over),
                 None => path.disk.sleep(pause),
             }
         }
@@ -62,7 +64,7 @@ impl Staging {
 impl Drop for Staging {
     fn drop(&mut self) {
         if !self.renamed {
-            // If this fails, the next writer or `tidy` takes the file over.
+            // If this fails, the next writer or `tidy` removes it.
             let _ = self.open.at.patiently(|disk, path| disk.remove(path));
         }
     }

@@ -47,18 +47,18 @@ impl FolderUpdate {
         Ok(&self.staging.as_ref().map_err(Clone::clone)?.open)
     }
 
-    /// Readies the temporary file for its first byte. A killed writer may have left some in it.
-    fn start_replacement(&self) -> Result<()> {
-        let staging = self.staging()?;
+    /// Comes before the first byte, so that a private save is never readable by others.
+    fn inherit_permissions(&self) -> Result<()> {
+        let staging = &self.staging()?.at.path;
         if self.current.is_some() {
-            self.target.patiently(|disk, path| disk.inherit_permissions(path, &staging.at.path))?;
+            if_found(self.target.patiently(|disk, path| disk.inherit_permissions(path, staging)))?;
         }
-        Ok(cut_to(staging, 0)?)
+        Ok(())
     }
 
-    fn commit_replacement(mut self, head: &[u8]) -> Result<Arc<dyn Blob>> {
+    fn commit_replacement(self, head: &[u8]) -> Result<Arc<dyn Blob>> {
         if self.end == 0 {
-            self.write(&[])?;
+            self.inherit_permissions()?;
         }
         let staging = self.staging?;
         staging.open.file.write_at(0, head)?;
@@ -71,8 +71,11 @@ impl FolderUpdate {
 
 impl Appending {
     fn commit(mut self, head: &[u8]) -> Result<Arc<dyn Blob>> {
+        // The last writer may have failed, or died, before its head or the file's name was durable.
+        // After a failed sync, only writing the bytes again makes the next sync cover them.
+        let old_head = (&*self.open as &dyn Blob).read_range(0, head.len() as u64)?;
+        self.open.file.write_at(0, &old_head)?;
         self.open.sync()?;
-        // The writer that renamed this file into place may have died before it synced the name.
         self.open.at.sync_name()?;
         self.roll_back_to = None;
         self.open.file.write_at(0, head)?;
@@ -116,7 +119,7 @@ impl Update for FolderUpdate {
     fn write(&mut self, bytes: &[u8]) -> Result<()> {
         let open = match &self.appending {
             Some(appending) => &appending.open,
-            None if self.end == 0 => self.start_replacement().and(self.staging())?,
+            None if self.end == 0 => self.inherit_permissions().and(self.staging())?,
             None => self.staging()?,
         };
         open.file.write_at(self.end, bytes)?;

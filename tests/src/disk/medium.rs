@@ -1,0 +1,274 @@
+//! What programs see, what is durable, and what a power cut can make of the difference.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use persist::storage::{Stamp, Stat};
+
+/// What the disk shows where a file grew and its data never arrived.
+const STALE_BYTE: u8 = 0xa5;
+
+/// The number of a file, or `None` for a folder.
+type Node = Option<usize>;
+type Names = BTreeMap<PathBuf, Node>;
+
+/// The content of a disk at rest.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Image {
+    names: Names,
+    files: Vec<Arc<Vec<u8>>>,
+}
+
+#[derive(Clone)]
+pub(super) struct Medium {
+    ignores_case: bool,
+    names: Names,
+    durable_names: Names,
+    unsynced_names: Vec<NameChange>,
+    files: Vec<File>,
+}
+
+#[derive(Clone)]
+struct NameChange {
+    removed: Option<PathBuf>,
+    added: Option<(PathBuf, Node)>,
+}
+
+#[derive(Clone)]
+struct File {
+    visible: Arc<Vec<u8>>,
+    stamp: Stamp,
+    durable: Arc<Vec<u8>>,
+    /// All that has happened since `durable`, in order.
+    changes: Vec<(Change, Standing)>,
+}
+
+#[derive(Clone)]
+pub(super) enum Change {
+    Write(usize, Arc<[u8]>),
+    Truncate(usize),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Standing {
+    Unsynced,
+    /// A sync failed, and the system no longer tries to write it.
+    Abandoned,
+    Synced,
+}
+
+/// What a power cut does to a write. A truncation has only the first two fates.
+#[derive(Clone, Copy)]
+enum Fate {
+    Kept,
+    Dropped,
+    FirstHalfOnly,
+    SecondHalfOnly,
+    LengthOnly,
+}
+
+const FATES: [Fate; 5] =
+    [Fate::Kept, Fate::Dropped, Fate::FirstHalfOnly, Fate::SecondHalfOnly, Fate::LengthOnly];
+
+impl Change {
+    fn apply(&self, fate: Fate, file: &mut Arc<Vec<u8>>) {
+        let (offset, bytes) = match (self, fate) {
+            (_, Fate::Dropped) => return,
+            (Self::Truncate(size), _) => return Arc::make_mut(file).truncate(*size),
+            (Self::Write(offset, bytes), _) => (*offset, bytes),
+        };
+        let landed = match fate {
+            Fate::FirstHalfOnly => 0..bytes.len() / 2,
+            Fate::SecondHalfOnly => bytes.len() / 2..bytes.len(),
+            Fate::LengthOnly => bytes.len()..bytes.len(),
+            Fate::Kept | Fate::Dropped => 0..bytes.len(),
+        };
+        let file = Arc::make_mut(file);
+        file.extend_from_slice(&vec![STALE_BYTE; (offset + landed.end).saturating_sub(file.len())]);
+        file[offset..][landed.clone()].copy_from_slice(&bytes[landed]);
+    }
+
+    fn fates(&self) -> usize {
+        if matches!(self, Self::Write(..)) { FATES.len() } else { 2 }
+    }
+}
+
+impl NameChange {
+    fn apply(&self, names: &mut Names) {
+        self.removed.iter().for_each(|path| _ = names.remove(path));
+        names.extend(self.added.clone());
+    }
+
+    fn folder(&self) -> Option<&Path> {
+        self.removed.as_ref().or(self.added.as_ref().map(|(path, _)| path))?.parent()
+    }
+}
+
+impl File {
+    fn new(bytes: Arc<Vec<u8>>) -> Self {
+        Self {
+            stamp: Stamp::of(&bytes),
+            visible: bytes.clone(),
+            durable: bytes,
+            changes: Vec::new(),
+        }
+    }
+
+    fn after_power_cut(&self, choose: &mut impl FnMut(usize) -> usize) -> Arc<Vec<u8>> {
+        let mut bytes = self.durable.clone();
+        for (change, standing) in &self.changes {
+            let fate = if *standing == Standing::Synced { 0 } else { choose(change.fates()) };
+            change.apply(FATES[fate], &mut bytes);
+        }
+        bytes
+    }
+}
+
+impl Medium {
+    pub fn from_image(image: &Image, ignores_case: bool) -> Self {
+        let mut names = image.names.clone();
+        names.insert("/".into(), None);
+        let files = image.files.iter().cloned().map(File::new).collect();
+        Self {
+            ignores_case,
+            durable_names: names.clone(),
+            names,
+            unsynced_names: Vec::new(),
+            files,
+        }
+    }
+
+    /// The path as it was first spelled, and what is there.
+    pub fn find(&self, path: &Path) -> io::Result<(PathBuf, Node)> {
+        let folded = |path: &Path| path.to_string_lossy().to_lowercase();
+        let found = match self.names.get_key_value(path) {
+            None if self.ignores_case => {
+                self.names.iter().find(|(name, _)| folded(name) == folded(path))
+            }
+            found => found,
+        };
+        found
+            .map(|(path, node)| (path.clone(), *node))
+            .ok_or_else(|| io::ErrorKind::NotFound.into())
+    }
+
+    pub fn files_in(&self, folder: &Path) -> impl Iterator<Item = (&Path, usize)> {
+        let inside = self.names.iter().filter(move |(path, _)| path.parent() == Some(folder));
+        inside.filter_map(|(path, node)| Some((path.as_path(), (*node)?)))
+    }
+
+    pub fn visible_files(&self) -> BTreeMap<PathBuf, Vec<u8>> {
+        let files = self.names.iter();
+        files
+            .filter_map(|(path, node)| Some((path.clone(), self.bytes((*node)?).to_vec())))
+            .collect()
+    }
+
+    pub fn used_bytes(&self) -> usize {
+        self.names.values().flatten().map(|file| self.bytes(*file).len()).sum()
+    }
+
+    pub fn bytes(&self, file: usize) -> &[u8] {
+        &self.files[file].visible
+    }
+
+    pub fn stat(&self, file: usize) -> Stat {
+        Stat { size: self.bytes(file).len() as u64, stamp: self.files[file].stamp }
+    }
+
+    pub fn new_file(&mut self) -> usize {
+        let stamp = Stamp(self.files.len() as u64);
+        self.files.push(File { stamp, ..File::new(Arc::default()) });
+        self.files.len() - 1
+    }
+
+    /// Removes a name, adds one, or does both as a rename.
+    pub fn rename(&mut self, from: Option<&Path>, to: Option<(&Path, Node)>) -> io::Result<()> {
+        let removed = from.map(|path| self.find(path)).transpose()?.map(|(path, _)| path);
+        let added = to.map(|(path, node)| self.spelling(path).map(|path| (path, node)));
+        let change = NameChange { removed, added: added.transpose()? };
+        change.apply(&mut self.names);
+        self.unsynced_names.push(change);
+        Ok(())
+    }
+
+    fn spelling(&self, path: &Path) -> io::Result<PathBuf> {
+        self.find(path).map(|(existing, _)| existing).or_else(|missing| {
+            let (folder, name) = path.parent().zip(path.file_name()).ok_or(missing)?;
+            Ok(self.find(folder)?.0.join(name))
+        })
+    }
+
+    pub fn sync_folder(&mut self, folder: &Path) {
+        let synced = self.unsynced_names.extract_if(.., |change| change.folder() == Some(folder));
+        synced.for_each(|change| change.apply(&mut self.durable_names));
+    }
+
+    pub fn change_file(&mut self, file: usize, change: Change) {
+        let file = &mut self.files[file];
+        change.apply(Fate::Kept, &mut file.visible);
+        file.stamp = Stamp::of(&file.stamp.0.to_le_bytes());
+        file.changes.push((change, Standing::Unsynced));
+    }
+
+    pub fn sync_file(&mut self, file: usize, succeeds: bool) {
+        let file = &mut self.files[file];
+        for (_, standing) in file.changes.iter_mut().filter(|(_, was)| *was == Standing::Unsynced) {
+            *standing = if succeeds { Standing::Synced } else { Standing::Abandoned };
+        }
+        if file.changes.iter().all(|(_, standing)| *standing == Standing::Synced) {
+            file.changes.clear();
+            file.durable = file.visible.clone();
+        }
+    }
+
+    /// The disk after a power cut. `choose` picks one of so many fates for each unsynced change.
+    pub fn image(&self, mut choose: impl FnMut(usize) -> usize) -> Image {
+        let mut names = self.durable_names.clone();
+        for change in &self.unsynced_names {
+            let is_rename = change.removed.is_some() && change.added.is_some();
+            match choose(if is_rename { 3 } else { 2 }) {
+                0 => change.apply(&mut names),
+                1 => {}
+                // A torn rename leaves the file under both names.
+                _ => names.extend(change.added.clone()),
+            }
+        }
+        let mut image = Image::default();
+        let mut numbers = BTreeMap::new();
+        for (path, node) in &names {
+            if path.ancestors().all(|folder| names.contains_key(folder)) {
+                let node = node.map(|file| {
+                    *numbers.entry(file).or_insert_with(|| {
+                        image.files.push(self.files[file].after_power_cut(&mut choose));
+                        image.files.len() - 1
+                    })
+                });
+                image.names.insert(path.clone(), node);
+            }
+        }
+        image
+    }
+
+    /// Counts through every sequence of choices, like an odometer whose later wheels may vary.
+    pub fn all_images(&self) -> Vec<Image> {
+        let (mut images, mut wheels) = (Vec::new(), Vec::<(usize, usize)>::new());
+        loop {
+            let mut position = 0;
+            images.push(self.image(|fates| {
+                if position == wheels.len() {
+                    wheels.push((0, fates));
+                }
+                position += 1;
+                wheels[position - 1].0
+            }));
+            while wheels.pop_if(|(choice, fates)| *choice + 1 == *fates).is_some() {}
+            match wheels.last_mut() {
+                Some((choice, _)) => *choice += 1,
+                None => return images,
+            }
+        }
+    }
+}
