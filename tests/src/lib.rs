@@ -1,3 +1,5 @@
 //! Helpers that the behaviour tests share.
 
 pub mod disk;
+#[cfg(doctest)]
+mod docs;

@@ -18,6 +18,8 @@ mod single;
 pub(crate) mod snapshot;
 mod stack;
 pub(crate) mod support;
+#[cfg(test)]
+mod tests;
 mod types;
 mod value;
 mod writer;

@@ -147,6 +147,11 @@ impl Plan {
         found.map(|(owner, member)| (owner.to_string(), member.name.to_string())).unzip()
     }
 
+    /// Whether all that `at` contains is of type `u8`.
+    pub fn holds_bytes(&self, at: Place) -> bool {
+        self[at].part_count == 1 && self[self[at].parts].role == Role::Scalar(Scalar::U8)
+    }
+
     pub fn type_name(&self, cell: &Cell) -> Option<&Arc<str>> {
         self.type_names[cell.node.0 as usize].as_ref()
     }

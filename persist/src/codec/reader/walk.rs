@@ -40,8 +40,8 @@ impl<'a> Reader<'a> {
                 Item::Record(cell.parts.sibling(self.variant(at, cell.fields())?.0.into()))
             }
             Role::Absent | Role::Tuple | Role::Struct | Role::Variant => {
-                // Shared types can hold vast numbers of empty fields, with no column to run out of.
-                self.allocate(usize::from(cell.entangled) * cell.part_count as usize, 1)?;
+                // A layout can ask for vast numbers of empty fields, with no column to run out of.
+                self.allocate(cell.part_count as usize, 1)?;
                 Item::Record(at)
             }
         })
@@ -49,6 +49,10 @@ impl<'a> Reader<'a> {
 
     pub(crate) fn cell(&self, at: Place) -> &'a Cell {
         &self.cells[at.index()]
+    }
+
+    pub(crate) fn holds_bytes(&self, at: Place) -> bool {
+        self.plan.holds_bytes(at)
     }
 
     /// The name of the struct or enum at `at`.

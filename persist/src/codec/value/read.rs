@@ -68,8 +68,7 @@ impl Reader<'_> {
     /// Reads whatever stands at `at`.
     pub(crate) fn value(&mut self, at: Place) -> Result<Value, Refused> {
         let cell = self.cell(at);
-        let holds_bytes =
-            cell.role != Role::Map && self.cell(cell.parts).role == Role::Scalar(Scalar::U8);
+        let holds_bytes = self.holds_bytes(at);
         let element_size =
             if holds_bytes { 1 } else { size_of::<Value>() * cell.part_count as usize };
         match self.open(at, element_size)? {

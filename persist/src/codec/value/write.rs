@@ -26,7 +26,7 @@ impl ValueWriter<'_> {
         let misfit = || {
             invalid(format!("expected {}, found {}", self.layout.spell(cell.node), summary(value)))
         };
-        let holds_bytes = self.plan[cell.parts].role == Role::Scalar(Scalar::U8);
+        let holds_bytes = self.plan.holds_bytes(at);
         match (cell.role, value) {
             (Role::Scalar(scalar), _) => writer
                 .put(at, &bits(scalar, value).ok_or_else(misfit)?.to_le_bytes()[..scalar.size()]),
