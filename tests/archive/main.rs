@@ -3,5 +3,10 @@
 mod backends;
 mod commits;
 mod crashes;
+mod damage;
+mod folders;
+mod format;
 mod kills;
 mod support;
+mod values;
+mod writing;

@@ -128,22 +128,21 @@ impl<'a> Changes<'a> {
         Ok(extent)
     }
 
-    /// What the commit holds that is known to be damaged. `known` was found by reading the base.
-    pub(super) fn damage(&self, mut known: BTreeSet<Key>) -> Damage {
-        let edit_of = |key: &Key| self.drafts[key.space() as usize].edits.get(&*key.to_bytes());
-        // Only an index in place is passed on unread. All else was checked as it was carried.
-        known.retain(|key| self.progress.total == 0 && edit_of(key).is_none());
-        let mut others = Vec::new();
+    /// The damage that was met while carrying entries over.
+    pub(super) fn damage(&self) -> Damage {
+        let mut damage = Damage::default();
         for (space, draft) in Space::ALL.into_iter().zip(&self.drafts) {
-            others.extend(draft.gaps.iter().map(|_| Gap::error()));
+            damage.others.extend(draft.gaps.iter().map(|_| Gap::error()));
             for (key, _) in draft.edits.iter().filter(|(_, edit)| edit.damaged) {
                 match Key::from_bytes(key) {
-                    Ok(key) if space != Space::Layouts => known.extend([key]),
-                    _ => others.push(Error::damaged("a layout or an unknown entry is unreadable")),
+                    Ok(key) if space != Space::Layouts => damage.entries.extend([key]),
+                    _ => damage
+                        .others
+                        .push(Error::damaged("a layout or unknown entry is unreadable")),
                 }
             }
         }
-        Damage { entries: known, others }
+        damage
     }
 
     fn draft(&mut self, space: Space) -> &mut Draft {
@@ -251,6 +250,7 @@ impl<'a> Changes<'a> {
 }
 
 /// The damage that a commit has taken over.
+#[derive(Default)]
 pub(super) struct Damage {
     pub entries: BTreeSet<Key>,
     pub others: Vec<Error>,

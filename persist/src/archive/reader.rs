@@ -106,8 +106,8 @@ impl Archive {
         file.location.naming(|| extent.map(open).transpose())
     }
 
-    /// Keeps this commit readable even if its file is deleted or replaced. A local file always is;
-    /// a remote one is downloaded.
+    /// Keeps this commit readable even if its file is deleted or replaced. A remote file is
+    /// downloaded. A local one stays open, and is also copied to memory if it is under 2 MiB.
     pub fn pin(&self) -> Result<()> {
         self.location().naming(|| self.0.file.blob.pin())
     }

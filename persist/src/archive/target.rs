@@ -151,7 +151,7 @@ impl<'a> Target<'a> {
             }
             let archive = publish(&location, update, &archive_head(slots), base)?;
             let bytes_written = newest.end() - length.filter(|_| in_place).unwrap_or(0);
-            Ok(Committed { damaged: report(damage, &archive), archive, bytes_written })
+            Ok(Committed { damaged: report(damage, base, &archive), archive, bytes_written })
         })
     }
 }
@@ -176,7 +176,8 @@ fn publish(
     head: &[u8],
     base: Option<&Archive>,
 ) -> Result<Archive> {
-    let open = |blob: Arc<dyn Blob>| Archive::from_head(location, blob, head);
+    let open =
+        |blob: Arc<dyn Blob>| blob.pin().and_then(|()| Archive::from_head(location, blob, head));
     update.commit(head).and_then(open).inspect_err(|_| {
         if let Some(base) = base {
             lock(&base.0.attempts).push(Revision::of(head));
@@ -184,12 +185,11 @@ fn publish(
     })
 }
 
-fn report(Damage { entries, others }: Damage, archive: &Archive) -> Vec<Error> {
-    let carried = |key| Error::damaged("it was carried over as it is").in_entry(key);
-    let errors = entries.iter().map(carried).chain(others);
-    let errors = errors.map(|error| error.in_file(archive.location().path())).collect();
-    *lock(&archive.0.damaged) = entries;
-    errors
+/// Reads each suspect entry of the new commit, since the changes may have mended it or its layout.
+fn report(mut damage: Damage, base: Option<&Archive>, archive: &Archive) -> Vec<Error> {
+    damage.entries.extend(base.iter().flat_map(|base| lock(&base.0.damaged).clone()));
+    let entries = damage.entries.iter().filter_map(|key| archive.read(key).err());
+    entries.chain(damage.others).map(|error| error.in_file(archive.location().path())).collect()
 }
 
 impl Sources<'_> {
@@ -203,8 +203,10 @@ impl Sources<'_> {
         if base.is_some_and(|base| base.commit().is_none()) {
             return Err(Error::new(ErrorKind::Misuse, "a file of one value cannot be a base"));
         }
-        let extent_of = |archive: Option<&Archive>| Some(archive?.commit()?.extent);
-        let base_is_kept = extent_of(base) == extent_of(kept);
+        // With another stamp, the target may be a copy of the base that has been damaged since.
+        let identity =
+            |archive: Option<&Archive>| Some((archive?.commit()?.extent, archive?.stat()));
+        let base_is_kept = identity(base) == identity(kept);
         // The base is pinned already, so it is the cheaper of two equal sources.
         let to_copy = if base_is_kept { base } else { kept }.filter(|_| !in_place);
         let to_carry = [to_copy, base.filter(|_| !base_is_kept)].into_iter().flatten();
@@ -230,7 +232,6 @@ impl Sources<'_> {
             changes.carry(base)?;
         }
         let newest = changes.write_commit()?;
-        let known = base.map(|base| lock(&base.0.damaged).clone()).unwrap_or_default();
-        Ok(Written { previous, newest, damage: changes.damage(known) })
+        Ok(Written { previous, newest, damage: changes.damage() })
     }
 }

@@ -9,7 +9,7 @@ use super::record::{self, Kind};
 use super::single::SingleFile;
 use crate::layout::Layout;
 use crate::storage::{Blob, Location};
-use crate::{ErrorKind, Options, Persist, Result, codec};
+use crate::{Error, ErrorKind, Options, Persist, Result, codec};
 
 /// Room for the envelope and a small body, so that a settings file takes one allocation.
 const INITIAL_ROOM: usize = 512;
@@ -34,8 +34,8 @@ pub fn from_slice<T: Persist>(bytes: &[u8]) -> Result<T> {
 
 /// Writes the bytes of [`to_vec`] to a file, atomically and durably. It creates missing folders.
 ///
-/// An existing file is left as it is if a later release wrote it (`TooNew`), or if `validate` would
-/// refuse the new value on loading (`Invalid`).
+/// An existing file is left as it is if a later release wrote it (`TooNew`), if it is a whole
+/// saved game (`Mismatch`), or if `validate` would refuse the new value on loading (`Invalid`).
 ///
 /// ```no_run
 /// persist::save("saves/scores.sav", &vec![120_u32, 85])?;
@@ -70,7 +70,7 @@ impl Options {
             let update = location.update()?;
             let bytes = match update.current() {
                 Some(current) => {
-                    refuse_newer::<T>(&*current)?;
+                    check_replaceable::<T>(&*current)?;
                     self.encode_file(value, codec::encode_loadable)?
                 }
                 None => self.to_vec(value)?,
@@ -124,9 +124,13 @@ fn split_value(bytes: &[u8]) -> Result<(&[u8], &[u8])> {
     }
 }
 
-/// Fails if the file is too new, or if it cannot be read to find that out.
-fn refuse_newer<T: Persist>(current: &dyn Blob) -> Result<()> {
+/// Fails if the file is too new or a whole game, or if it cannot be read to find that out.
+fn check_replaceable<T: Persist>(current: &dyn Blob) -> Result<()> {
     use ErrorKind::{Damaged, Mismatch, NotASave};
+    if let Ok(Form::Archive) = Form::of(&current.read_range(0, HEAD_BYTES as u64)?) {
+        let cause = "this is a whole saved game, which one value must not replace: delete it first";
+        return Err(Error::new(Mismatch, cause));
+    }
     let checked = read_single(current).and_then(|bytes| {
         let (layout, _) = split_value(&bytes)?;
         codec::check::<T>(&*codec::parse_layout::<T>(layout)?)

@@ -130,3 +130,9 @@ pub(crate) fn check_name(name: &str) -> Result<()> {
 pub(super) fn bad_name(name: &str) -> Error {
     Error::new(ErrorKind::Misuse, format!("`{name}` is not a plain file name"))
 }
+
+/// [`Blob::read_at`] for a file that is in memory.
+pub(crate) fn read_slice_at(file: &[u8], offset: u64, buffer: &mut [u8]) -> Result<usize> {
+    let rest = usize::try_from(offset).ok().and_then(|offset| file.get(offset..));
+    Ok(std::io::Read::read(&mut rest.unwrap_or_default(), buffer)?)
+}

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::backend::check_name;
+use super::backend::{check_name, read_slice_at};
 use super::{Blob, Listed, Stamp, Stat, Storage, Update};
 use crate::{Error, ErrorKind, Result};
 
@@ -15,7 +15,12 @@ struct Files {
     commits: u64,
 }
 
-struct MemoryFile(Mutex<(Vec<u8>, Stamp)>);
+struct MemoryFile(Mutex<Content>);
+
+struct Content {
+    bytes: Vec<u8>,
+    stamp: Stamp,
+}
 
 struct MemoryUpdate {
     memory: Memory,
@@ -62,19 +67,17 @@ impl Storage for Memory {
 
 impl MemoryFile {
     fn stamp(&self) -> Stamp {
-        lock(&self.0).1
+        lock(&self.0).stamp
     }
 }
 
 impl Blob for MemoryFile {
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> Result<usize> {
-        let (bytes, _) = &*lock(&self.0);
-        let rest = usize::try_from(offset).ok().and_then(|offset| bytes.get(offset..));
-        Ok(std::io::Read::read(&mut rest.unwrap_or_default(), buffer)?)
+        read_slice_at(&lock(&self.0).bytes, offset, buffer)
     }
 
     fn stat(&self) -> Result<Stat> {
-        let (bytes, stamp) = &*lock(&self.0);
+        let Content { bytes, stamp } = &*lock(&self.0);
         Ok(Stat { size: bytes.len() as u64, stamp: *stamp })
     }
 }
@@ -95,7 +98,8 @@ impl Update for MemoryUpdate {
     }
 
     fn keep(&mut self, length: u64) -> Result<bool> {
-        self.kept = self.current.as_ref().and(usize::try_from(length).ok());
+        let size = self.current.as_ref().map(|(file, _)| lock(&file.0).bytes.len());
+        self.kept = usize::try_from(length).ok().filter(|length| Some(*length) <= size);
         Ok(self.kept.is_some())
     }
 
@@ -110,14 +114,16 @@ impl Update for MemoryUpdate {
         files.commits += 1;
         let stamp = Stamp(files.commits);
         let file = match self.current.zip(self.kept) {
-            Some(((file, _), kept)) => file_extended(file, kept, &self.written),
-            None => Arc::new(MemoryFile(Mutex::new((self.written, stamp)))),
+            Some(((file, _), kept)) => {
+                lock(&file.0).bytes.splice(kept.., self.written);
+                file
+            }
+            None => Arc::new(MemoryFile(Mutex::new(Content { bytes: self.written, stamp }))),
         };
-        {
-            let content = &mut *lock(&file.0);
-            content.0.splice(..head.len().min(content.0.len()), head.iter().copied());
-            content.1 = stamp;
-        }
+        let mut content = lock(&file.0);
+        content.bytes.iter_mut().zip(head).for_each(|(byte, new)| *byte = *new);
+        content.stamp = stamp;
+        drop(content);
         files.by_name.insert(self.name, file.clone());
         Ok(file)
     }
@@ -128,12 +134,4 @@ impl Update for MemoryUpdate {
         files.by_name.remove(&self.name);
         Ok(())
     }
-}
-
-fn file_extended(file: Arc<MemoryFile>, kept: usize, added: &[u8]) -> Arc<MemoryFile> {
-    let mut content = lock(&file.0);
-    content.0.truncate(kept);
-    content.0.extend_from_slice(added);
-    drop(content);
-    file
 }

@@ -141,6 +141,10 @@ impl DiskFile for Handle {
         Ok(self.disk.admitted(Call::Inspect)?.medium.stat(self.file))
     }
 
+    fn may_change(&self) -> io::Result<bool> {
+        self.disk.admitted(Call::Inspect).map(|_| true)
+    }
+
     fn truncate(&self, size: u64) -> io::Result<()> {
         let mut machine = self.disk.admitted(Call::Truncate)?;
         machine.change(|medium| medium.change_file(self.file, Change::Truncate(size as usize)));

@@ -56,6 +56,9 @@ pub trait DiskFile: Send + Sync {
     /// The size and stamp.
     fn stat(&self) -> io::Result<Stat>;
 
+    /// Whether it may be changed in place: it is not marked read-only, and has no second name.
+    fn may_change(&self) -> io::Result<bool>;
+
     /// Cuts the file to `size` bytes.
     fn truncate(&self, size: u64) -> io::Result<()>;
 

@@ -115,6 +115,15 @@ impl DiskFile for SystemFile {
         Ok(stat_of(&self.0.metadata()?))
     }
 
+    fn may_change(&self) -> io::Result<bool> {
+        let metadata = self.0.metadata()?;
+        let names: u64 = cfg_select! {
+            unix => std::os::unix::fs::MetadataExt::nlink(&metadata),
+            _ => 1,
+        };
+        Ok(names == 1 && !metadata.permissions().readonly())
+    }
+
     fn truncate(&self, size: u64) -> io::Result<()> {
         self.0.set_len(size)
     }

@@ -2,11 +2,12 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::update::FolderUpdate;
 use crate::Result;
+use crate::storage::backend::read_slice_at;
 use crate::storage::disk::{Access, Disk, DiskFile, Flush, Platform};
 use crate::storage::{Blob, Stat, Update};
 
@@ -17,16 +18,21 @@ const FULL_SYNC_REFUSED_ON_APPLE: [i32; 4] = [22, 25, 45, 102];
 /// Windows: invalid function, access denied, not supported.
 const FOLDER_SYNC_REFUSED_ON_WINDOWS: [i32; 3] = [1, 5, 50];
 
+/// Up to this size, reading a file whole costs less than the syncs of saving it.
+const LARGEST_HELD_IN_MEMORY: u64 = 2 << 20;
+
 #[derive(Clone)]
 pub(in crate::storage) struct DiskPath {
     pub disk: Arc<dyn Disk>,
     pub path: PathBuf,
 }
 
-/// An open file. The handle is what pins it.
+/// An open file. The handle keeps it through a rename or a deletion.
 pub(super) struct OpenFile {
     pub file: Arc<dyn DiskFile>,
     pub at: DiskPath,
+    /// Only a copy keeps it when another program writes over it in place, as `cp` does.
+    copy: OnceLock<Vec<u8>>,
 }
 
 /// The waits between tries, which add up to about two seconds.
@@ -66,7 +72,7 @@ impl DiskPath {
 
     pub(super) fn open_file(&self, access: Access) -> io::Result<OpenFile> {
         let file = self.patiently(|disk, path| disk.open(path, access))?;
-        Ok(OpenFile { file: file.into(), at: self.clone() })
+        Ok(OpenFile { file: file.into(), at: self.clone(), copy: OnceLock::new() })
     }
 
     /// The path without links, if anything is there.
@@ -142,6 +148,9 @@ impl OpenFile {
 
 impl Blob for OpenFile {
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> Result<usize> {
+        if let Some(copy) = self.copy.get() {
+            return read_slice_at(copy, offset, buffer);
+        }
         let mut filled = 0;
         while filled < buffer.len() {
             let (offset, rest) = (offset + filled as u64, &mut buffer[filled..]);
@@ -155,5 +164,13 @@ impl Blob for OpenFile {
 
     fn stat(&self) -> Result<Stat> {
         Ok(self.file.stat()?)
+    }
+
+    fn pin(&self) -> Result<()> {
+        if self.copy.get().is_none() && self.stat()?.size <= LARGEST_HELD_IN_MEMORY {
+            let bytes = (self as &dyn Blob).read_all()?;
+            self.copy.get_or_init(|| bytes);
+        }
+        Ok(())
     }
 }

@@ -105,6 +105,10 @@ impl Update for FolderUpdate {
     fn keep(&mut self, length: u64) -> Result<bool> {
         self.staging()?;
         let Some(current) = &self.current else { return Ok(false) };
+        // A second name is likely a backup, which must not grow along with the save.
+        if !current.file.may_change()? {
+            return Ok(false);
+        }
         let Some(open) = if_found(self.target.open_file(Access::Write))? else { return Ok(false) };
         // A program that knows nothing of the lock, such as a cloud client, may have swapped it.
         if open.stat()? != current.stat()? {
