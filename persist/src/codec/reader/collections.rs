@@ -2,6 +2,8 @@
 
 use std::iter;
 
+use bytemuck::Pod;
+
 use super::{Reader, Refused};
 use crate::codec::plan::Role;
 use crate::codec::{Persist, Place, stack};
@@ -127,16 +129,25 @@ impl Reader<'_> {
         at: Place,
     ) -> Result<[T; N], Refused> {
         if size_of::<[T; N]>() > STACK_ARRAY_BYTES {
-            let elements = self.elements(at, N, Form::read)?;
-            return Ok(elements
-                .try_into()
-                .unwrap_or_else(|_| unreachable!("{N} elements were read")));
+            return self.elements(at, N, Form::read).map(into_array);
         }
         let mut elements = [const { None }; N];
         for (index, element) in elements.iter_mut().enumerate() {
             *element = Some(Form::read(self, at).map_err(|_| self.abandon_items(at, 1, index, N))?);
         }
         Ok(elements.map(|element| element.expect("every element was read")))
+    }
+
+    #[inline]
+    pub(crate) fn array_of_numbers<T: Pod, const N: usize>(&mut self, at: Place) -> Result<[T; N], Refused> {
+        if size_of::<[T; N]>() > STACK_ARRAY_BYTES {
+            return self.numbers(at, N).map(into_array);
+        }
+        self.take_with(at, size_of::<[T; N]>(), |bytes| {
+            let mut numbers = [T::zeroed(); N];
+            bytemuck::must_cast_slice_mut(&mut numbers).copy_from_slice(bytes);
+            numbers
+        })
     }
 
     /// Reads an array, over the start of `filler`'s if it was shorter when it was saved.
@@ -149,20 +160,22 @@ impl Reader<'_> {
         let cell = &self.cells[at.index()];
         match cell.role {
             Role::Array(stored) if (stored as usize) < N => {
-                self.lengthened::<Form, T, N>(at, stored as usize, filler)
+                // Through the heap, so that the usual array need not pass through memory.
+                Ok(*self.lengthened::<Form, T, N>(at, stored as usize, filler)?)
             }
             _ => Form::read_array(self, cell.parts),
         }
     }
 
+    #[cold]
     #[inline(never)]
     fn lengthened<Form: Persist<T>, T, const N: usize>(
         &mut self,
         at: Place,
         stored: usize,
         filler: impl FnOnce() -> Option<[T; N]>,
-    ) -> Result<[T; N], Refused> {
-        let Some(mut array) = filler() else { return Err(self.no_filler(at, stored, N)) };
+    ) -> Result<Box<[T; N]>, Refused> {
+        let Some(mut array) = filler().map(Box::new) else { return Err(self.no_filler(at, stored, N)) };
         let element = self.parts(at).slot(0);
         for (index, target) in array.iter_mut().enumerate().take(stored) {
             *target = Form::read(self, element)
@@ -182,4 +195,8 @@ impl Reader<'_> {
         };
         self.abort(Error::new(ErrorKind::Mismatch, cause))
     }
+}
+
+fn into_array<T, const N: usize>(elements: Vec<T>) -> [T; N] {
+    elements.try_into().unwrap_or_else(|_| unreachable!("{N} elements were read"))
 }

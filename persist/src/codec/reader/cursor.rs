@@ -1,5 +1,7 @@
 //! Taking words and strings from the front of a column.
 
+use bytemuck::Pod;
+
 use super::{Reader, Refused};
 use crate::codec::Place;
 use crate::codec::plan::{Cell, Role};
@@ -16,6 +18,7 @@ pub(super) struct Cursor {
 }
 
 impl Cursor {
+    #[inline]
     fn rest(&self) -> &[u8] {
         &self.segment.words[self.offset as usize..]
     }
@@ -57,41 +60,52 @@ impl Cursor {
 impl Reader<'_> {
     #[inline]
     pub(crate) fn take<const N: usize>(&mut self, at: Place) -> Result<[u8; N], Refused> {
-        match self.cursors.get_mut(at.index()).and_then(|cursor| cursor.take(N)?.first_chunk()) {
-            Some(bytes) => Ok(*bytes),
-            None => self.take_slowly(at),
+        self.take_with(at, N, |bytes| std::array::from_fn(|index| bytes[index]))
+    }
+
+    /// Gives the next `size` bytes to `convert`. They should be few, or lie in one segment.
+    // The slow path yields no value of its own, which lets the value stay in registers.
+    #[inline]
+    pub(crate) fn take_with<R>(
+        &mut self,
+        at: Place,
+        size: usize,
+        convert: impl FnOnce(&[u8]) -> R,
+    ) -> Result<R, Refused> {
+        loop {
+            if let Some(bytes) = self.cursors.get_mut(at.index()).and_then(|cursor| cursor.take(size)) {
+                return Ok(convert(bytes));
+            }
+            self.top_up(at)?;
         }
     }
 
+    /// Adds the column's next segment to what is left of the last one.
     #[cold]
     #[inline(never)]
-    fn take_slowly<const N: usize>(&mut self, at: Place) -> Result<[u8; N], Refused> {
-        let mut bytes = [0; N];
-        self.fill_slowly(at, &mut bytes).map(|()| bytes)
-    }
-
-    #[inline]
-    pub(crate) fn fill(&mut self, at: Place, target: &mut [u8]) -> Result<(), Refused> {
-        match self.cursors.get_mut(at.index()).and_then(|cursor| cursor.take(target.len())) {
-            Some(bytes) => target.copy_from_slice(bytes),
-            None => self.fill_slowly(at, target)?,
-        }
+    fn top_up(&mut self, at: Place) -> Result<(), Refused> {
+        let left = self.cursors[at.index()].rest().to_vec();
+        self.refill(at).map_err(|error| self.abort(error))?;
+        self.cursors[at.index()].segment.words.splice(..0, left);
         Ok(())
     }
 
-    #[inline(never)]
-    fn fill_slowly(&mut self, at: Place, mut target: &mut [u8]) -> Result<(), Refused> {
-        loop {
-            let cursor = &mut self.cursors[at.index()];
-            let (now, later) = target.split_at_mut(cursor.rest().len().min(target.len()));
-            now.copy_from_slice(&cursor.rest()[..now.len()]);
-            cursor.offset += now.len() as u32;
-            if later.is_empty() {
-                return Ok(());
-            }
-            self.refill(at).map_err(|error| self.abort(error))?;
-            target = later;
+    /// Takes `count` numbers, with one copy for each segment.
+    #[inline]
+    pub(crate) fn numbers<T: Pod>(&mut self, at: Place, count: usize) -> Result<Vec<T>, Refused> {
+        let mut numbers = Vec::new();
+        if count > 0 {
+            numbers.try_reserve_exact(count).map_err(|_| self.out_of_memory())?;
         }
+        while numbers.len() < count {
+            let cursor = &mut self.cursors[at.index()];
+            let ready = (cursor.rest().len() / size_of::<T>()).min(count - numbers.len());
+            match cursor.take(ready * size_of::<T>()).filter(|_| ready > 0) {
+                Some(bytes) => numbers.extend(bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned::<T>)),
+                None => self.top_up(at)?,
+            }
+        }
+        Ok(numbers)
     }
 
     #[inline]
@@ -130,7 +144,7 @@ impl Reader<'_> {
         };
         let size =
             words.len() as u64 * growth.map_or(1, |(from, to)| to.size() / from.size()) as u64;
-        if size > u32::MAX.into() || (growth.is_some() && size > self.budget.size_limit()) {
+        if size > i32::MAX as u64 || (growth.is_some() && size > self.budget.size_limit()) {
             return Err(self.budget.too_large());
         }
         if let Some((from, to)) = growth {

@@ -110,22 +110,21 @@ impl Reader<'_> {
         at: Place,
         read: impl FnOnce(&mut Self, Place) -> Result<T, Refused>,
     ) -> Result<T, Refused> {
-        let value = read(self, at);
-        if value.is_err() {
-            self.abandon_record(at);
+        match read(self, at) {
+            Ok(value) => Ok(value),
+            Err(_) => Err(self.abandon_record(at)),
         }
-        value
     }
 
     /// After a member is refused, names it in the error and passes over the members after it.
     #[cold]
     #[inline(never)]
-    fn abandon_record(&mut self, refused: Place) {
+    fn abandon_record(&mut self, refused: Place) -> Refused {
         let (plan, member) = (self.plan, &self.plan[refused]);
         let record = &plan[member.parent];
         self.trace(member.step());
         self.trace(record.step().filter(|_| record.role == Role::Variant));
-        self.recover(record.parts().filter(|part| part.index() > refused.index()));
+        self.recover(record.parts().filter(|part| part.index() > refused.index()))
     }
 
     /// The places inside a container.

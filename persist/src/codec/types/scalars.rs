@@ -39,17 +39,14 @@ macro_rules! numbers {
                 writer.put(at, bytemuck::must_cast_slice(values));
             }
 
+            #[inline]
             fn read_vec(reader: &mut Reader<'_>, at: Place, length: usize) -> Result<Vec<Self>, Refused> {
-                let mut values = bytemuck::allocation::try_zeroed_vec(length).map_err(|()| reader.out_of_memory())?;
-                reader.fill(at, bytemuck::must_cast_slice_mut(&mut values))?;
-                Ok(values)
+                reader.numbers(at, length)
             }
 
             #[inline]
             fn read_array<const N: usize>(reader: &mut Reader<'_>, at: Place) -> Result<[Self; N], Refused> {
-                let mut values = [Self::default(); N];
-                reader.fill(at, bytemuck::must_cast_slice_mut(&mut values))?;
-                Ok(values)
+                reader.array_of_numbers(at)
             }
         }
     )*};
