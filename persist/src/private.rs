@@ -9,5 +9,5 @@ pub use crate::Error;
 pub use crate::codec::defaults::{Filler, HasDefault};
 pub use crate::codec::snapshot::{CloneField, TakeSnapshot, Upgrade, finish_snapshot, keep_parent};
 pub use crate::codec::support::{Derived, Origin, Outcome, attempt};
-pub use crate::codec::{Fields, Persist, Place, Reader, Refused, Serde, Writer};
+pub use crate::codec::{Fields, Nature, PackedRow, Persist, Place, Reader, Refused, Serde, Writer};
 pub use crate::layout::{Body, Field, Named, Shape, Slot, Variant};

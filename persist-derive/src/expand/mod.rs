@@ -6,6 +6,7 @@
 mod bounds;
 mod enrol;
 mod hooks;
+mod nature;
 mod read;
 mod shape;
 mod snapshots;
@@ -90,6 +91,7 @@ impl<'a> Output<'a> {
 
     fn persist(&self) -> TokenStream {
         let (shape, write, build, keep) = (self.shape(), self.write(), self.build(), self.keep());
+        let nature = self.nature();
         let signature = quote! {
             (__reader: &mut __p::Reader<'_>, __at: __p::Place) -> __p::Result<Self, __p::Refused>
         };
@@ -102,6 +104,7 @@ impl<'a> Output<'a> {
         };
         let persist = quote! {
             const SHAPE: &'static __p::Shape = #shape;
+            #nature
             #[inline]
             fn write(__value: &Self, __writer: &mut __p::Writer<'_>, __at: __p::Place) { #write }
             #[inline]

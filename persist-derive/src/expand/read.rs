@@ -20,9 +20,10 @@ impl Output<'_> {
             }
         });
         quote! {
-            let __p::Some(__fields) = __reader.enter(__at) else {
+            if const { <Self as __p::Persist>::NATURE.is_open() } && __reader.must_descend(__at) {
                 return __reader.deeper(__at, <Self as __p::Derived>::build);
-            };
+            }
+            let __fields = __reader.parts(__at);
             #(#eras)*
         }
     }

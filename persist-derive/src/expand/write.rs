@@ -39,9 +39,10 @@ impl Output<'_> {
             }
         });
         quote! {
-            let __p::Some(__fields) = __writer.enter(__at) else {
+            if const { <Self as __p::Persist>::NATURE.is_open() } && __writer.must_descend(__at) {
                 return __writer.deeper(__at, __value, <Self as __p::Persist>::write);
-            };
+            }
+            let __fields = __writer.parts(__at);
             #check
             #fields
         }

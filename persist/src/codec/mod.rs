@@ -6,6 +6,7 @@ mod column;
 mod columns;
 mod context;
 pub(crate) mod defaults;
+mod nature;
 mod options;
 mod persist;
 mod plan;
@@ -26,6 +27,8 @@ mod writer;
 
 pub(crate) use columns::Columns;
 pub use context::{Context, context};
+#[doc(hidden)]
+pub use nature::{Nature, PackedRow};
 pub use options::Options;
 #[doc(hidden)]
 pub use plan::Fields;

@@ -1,7 +1,7 @@
 use std::ops::RangeInclusive;
 
 use super::snapshot::{Restore, TakeSnapshot};
-use super::{Place, Reader, Refused, Shape, Writer};
+use super::{Nature, PackedRow, Place, Reader, Refused, Shape, Writer};
 
 /// A type that can be saved. Derive it; implement it by hand only for a container.
 ///
@@ -91,12 +91,24 @@ pub trait Persist<T = Self> {
     #[doc(hidden)]
     fn exhaust(_range: &mut RangeInclusive<T>) {}
 
+    #[doc(hidden)]
+    const NATURE: Nature = Nature::Open;
+
+    /// Appends the bytes that `write` would, in the same order. Only a `Packed` nature needs it.
+    #[doc(hidden)]
+    #[inline]
+    fn pack(_value: &T, _row: &mut PackedRow<'_>) {}
+
     // Numbers override the next three with one copy.
 
     #[doc(hidden)]
     #[inline]
     fn write_slice(values: &[T], writer: &mut Writer<'_>, at: Place) {
-        values.iter().for_each(|value| Self::write(value, writer, at));
+        if const { Self::NATURE.packed_bytes() > 0 } {
+            writer.packed::<Self, T>(at, values);
+        } else {
+            values.iter().for_each(|value| Self::write(value, writer, at));
+        }
     }
 
     #[doc(hidden)]

@@ -139,7 +139,10 @@ impl Reader<'_> {
     }
 
     #[inline]
-    pub(crate) fn array_of_numbers<T: Pod, const N: usize>(&mut self, at: Place) -> Result<[T; N], Refused> {
+    pub(crate) fn array_of_numbers<T: Pod, const N: usize>(
+        &mut self,
+        at: Place,
+    ) -> Result<[T; N], Refused> {
         if size_of::<[T; N]>() > STACK_ARRAY_BYTES {
             return self.numbers(at, N).map(into_array);
         }
@@ -175,7 +178,9 @@ impl Reader<'_> {
         stored: usize,
         filler: impl FnOnce() -> Option<[T; N]>,
     ) -> Result<Box<[T; N]>, Refused> {
-        let Some(mut array) = filler().map(Box::new) else { return Err(self.no_filler(at, stored, N)) };
+        let Some(mut array) = filler().map(Box::new) else {
+            return Err(self.no_filler(at, stored, N));
+        };
         let element = self.parts(at).slot(0);
         for (index, target) in array.iter_mut().enumerate().take(stored) {
             *target = Form::read(self, element)

@@ -73,7 +73,9 @@ impl Reader<'_> {
         convert: impl FnOnce(&[u8]) -> R,
     ) -> Result<R, Refused> {
         loop {
-            if let Some(bytes) = self.cursors.get_mut(at.index()).and_then(|cursor| cursor.take(size)) {
+            if let Some(bytes) =
+                self.cursors.get_mut(at.index()).and_then(|cursor| cursor.take(size))
+            {
                 return Ok(convert(bytes));
             }
             self.top_up(at)?;
@@ -101,7 +103,9 @@ impl Reader<'_> {
             let cursor = &mut self.cursors[at.index()];
             let ready = (cursor.rest().len() / size_of::<T>()).min(count - numbers.len());
             match cursor.take(ready * size_of::<T>()).filter(|_| ready > 0) {
-                Some(bytes) => numbers.extend(bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned::<T>)),
+                Some(bytes) => numbers.extend(
+                    bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned::<T>),
+                ),
                 None => self.top_up(at)?,
             }
         }

@@ -7,11 +7,10 @@ use crate::codec::{Persist, Place, stack};
 
 #[doc(hidden)]
 impl Reader<'_> {
-    /// Opens a struct or enum. `None` asks a recursive type to call [`deeper`](Self::deeper).
+    /// Whether a struct or enum is recursive, and so must first call [`deeper`](Self::deeper).
     #[inline]
-    pub fn enter(&mut self, at: Place) -> Option<Fields> {
-        let cell = &self.cells[at.index()];
-        (!cell.recursive || std::mem::take(&mut self.descended)).then(|| cell.fields())
+    pub fn must_descend(&mut self, at: Place) -> bool {
+        self.cells[at.index()].recursive && !std::mem::take(&mut self.descended)
     }
 
     /// Calls `read` again, one level down and with room on the stack.
@@ -127,9 +126,9 @@ impl Reader<'_> {
         self.recover(record.parts().filter(|part| part.index() > refused.index()))
     }
 
-    /// The places inside a container.
+    /// The places inside a struct, enum or container.
     #[inline]
-    pub(crate) fn parts(&self, at: Place) -> Fields {
+    pub fn parts(&self, at: Place) -> Fields {
         self.cells[at.index()].fields()
     }
 }

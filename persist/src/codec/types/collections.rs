@@ -1,9 +1,10 @@
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedList, VecDeque};
 
-use crate::codec::{Persist, Place, Reader, Refused, Shape, Writer};
+use crate::codec::{Nature, Persist, Place, Reader, Refused, Shape, Writer};
 
 impl<Form: Persist<T>, T> Persist<Vec<T>> for Vec<Form> {
     const SHAPE: &'static Shape = &Shape::List(Form::SHAPE);
+    const NATURE: Nature = Nature::list(Form::SHAPE);
 
     fn write(value: &Vec<T>, writer: &mut Writer<'_>, at: Place) {
         writer.slice::<Form, T>(at, value);

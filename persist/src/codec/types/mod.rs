@@ -30,19 +30,29 @@ macro_rules! library_struct {
             ),*])
         );
 
+        const NATURE: $crate::codec::Nature =
+            $crate::codec::Nature::record(&[$(<$form as $crate::Persist<$type>>::NATURE),*]);
+
+        #[inline]
+        fn pack($value: &$target, row: &mut $crate::codec::PackedRow<'_>) {
+            $(<$form as $crate::Persist<$type>>::pack($get, row);)*
+        }
+
         #[inline]
         fn write($value: &$target, writer: &mut $crate::codec::Writer<'_>, at: $crate::codec::Place) {
-            let Some(fields) = writer.enter(at) else {
+            if const { <Self as $crate::Persist<$target>>::NATURE.is_open() } && writer.must_descend(at) {
                 return writer.deeper(at, $value, <Self as $crate::Persist<$target>>::write);
-            };
+            }
+            let fields = writer.parts(at);
             $(<$form as $crate::Persist<$type>>::write($get, writer, fields.slot($slot));)*
         }
 
         #[inline]
         fn read(reader: &mut $crate::codec::Reader<'_>, at: $crate::codec::Place) -> Result<$target, $crate::codec::Refused> {
-            let Some(fields) = reader.enter(at) else {
+            if const { <Self as $crate::Persist<$target>>::NATURE.is_open() } && reader.must_descend(at) {
                 return reader.deeper(at, <Self as $crate::Persist<$target>>::read);
-            };
+            }
+            let fields = reader.parts(at);
             $(let $field = reader.field::<$form, $type>(fields.slot($slot))?;)*
             let built: Result<$target, &str> = $build;
             built.map_err(|reason| reader.refuse(reason))

@@ -2,10 +2,16 @@
 
 use std::marker::PhantomData;
 
-use crate::codec::{Persist, Place, Reader, Refused, Shape, Writer};
+use crate::codec::{Nature, PackedRow, Persist, Place, Reader, Refused, Shape, Writer};
 
 impl<Form: Persist<T>, T, const N: usize> Persist<[T; N]> for [Form; N] {
     const SHAPE: &'static Shape = &Shape::Array(Form::SHAPE, N);
+    const NATURE: Nature = Form::NATURE.array(N);
+
+    #[inline]
+    fn pack(value: &[T; N], row: &mut PackedRow<'_>) {
+        value.iter().for_each(|element| Form::pack(element, row));
+    }
 
     #[inline]
     fn write(value: &[T; N], writer: &mut Writer<'_>, at: Place) {
@@ -31,6 +37,7 @@ macro_rules! empty {
     ($([$($generics:tt)*] $type:ty = $value:expr),*) => {$(
         impl<$($generics)*> Persist for $type {
             const SHAPE: &'static Shape = &Shape::Tuple(&[]);
+            const NATURE: Nature = Nature::record(&[]);
 
             #[inline]
             fn write(_: &Self, _: &mut Writer<'_>, _: Place) {}
@@ -55,6 +62,12 @@ macro_rules! tuples {
     (impl $(($slot:tt $form:ident $type:ident))*) => {
         impl<$($form: Persist<$type>, $type),*> Persist<($($type,)*)> for ($($form,)*) {
             const SHAPE: &'static Shape = &Shape::Tuple(&[$($form::SHAPE),*]);
+            const NATURE: Nature = Nature::record(&[$($form::NATURE),*]);
+
+            #[inline]
+            fn pack(value: &($($type,)*), row: &mut PackedRow<'_>) {
+                $($form::pack(&value.$slot, row);)*
+            }
 
             #[inline]
             fn write(value: &($($type,)*), writer: &mut Writer<'_>, at: Place) {

@@ -2,7 +2,7 @@ use std::num::NonZero;
 use std::ops::RangeInclusive;
 use std::sync::atomic::{self, Ordering};
 
-use crate::codec::{Persist, Place, Reader, Refused, Scalar, Shape, Writer};
+use crate::codec::{Nature, PackedRow, Persist, Place, Reader, Refused, Scalar, Shape, Writer};
 use crate::{Error, ErrorKind};
 
 #[cfg(target_endian = "big")]
@@ -21,6 +21,12 @@ macro_rules! numbers {
     ($steps:ident: $($number:ty: $scalar:ident),*) => {$(
         impl Persist for $number {
             const SHAPE: &'static Shape = &Shape::Scalar(Scalar::$scalar);
+            const NATURE: Nature = Nature::number(size_of::<Self>());
+
+            #[inline]
+            fn pack(value: &Self, row: &mut PackedRow<'_>) {
+                row.push(&value.to_le_bytes());
+            }
 
             exhaust!($steps);
 
@@ -60,6 +66,12 @@ macro_rules! pointer_sized {
     ($($number:ty as $saved:ty),*) => {$(
         impl Persist for $number {
             const SHAPE: &'static Shape = <$saved>::SHAPE;
+            const NATURE: Nature = Nature::number(size_of::<$saved>());
+
+            #[inline]
+            fn pack(value: &Self, row: &mut PackedRow<'_>) {
+                row.push(&(*value as $saved).to_le_bytes());
+            }
 
             exhaust!(steps);
 
@@ -84,6 +96,12 @@ pointer_sized!(usize as u64, isize as i64);
 
 impl Persist for bool {
     const SHAPE: &'static Shape = &Shape::Scalar(Scalar::Bool);
+    const NATURE: Nature = Nature::number(1);
+
+    #[inline]
+    fn pack(value: &Self, row: &mut PackedRow<'_>) {
+        row.push(&[u8::from(*value)]);
+    }
 
     #[inline]
     fn write(value: &Self, writer: &mut Writer<'_>, at: Place) {
@@ -103,6 +121,12 @@ impl Persist for bool {
 
 impl Persist for char {
     const SHAPE: &'static Shape = &Shape::Scalar(Scalar::Char);
+    const NATURE: Nature = Nature::number(size_of::<Self>());
+
+    #[inline]
+    fn pack(value: &Self, row: &mut PackedRow<'_>) {
+        row.push(&u32::from(*value).to_le_bytes());
+    }
 
     exhaust!(steps);
 

@@ -2,11 +2,12 @@
 
 use std::ops::Bound;
 
-use crate::codec::{Persist, Place, Reader, Refused, Shape, Writer};
+use crate::codec::{Nature, Persist, Place, Reader, Refused, Shape, Writer};
 use crate::layout::{Body, Field, Slot, Variant};
 
 impl<Form: Persist<T>, T> Persist<Option<T>> for Option<Form> {
     const SHAPE: &'static Shape = &Shape::Option(Form::SHAPE);
+    const NATURE: Nature = Form::NATURE.unpacked();
 
     #[inline]
     fn write(value: &Option<T>, writer: &mut Writer<'_>, at: Place) {
@@ -30,7 +31,10 @@ macro_rules! library_enum {
             ),*]));
 
             fn write(value: &$enum<$($type),*>, writer: &mut Writer<'_>, at: Place) {
-                let Some(variants) = writer.enter(at) else { return writer.deeper(at, value, Self::write) };
+                if writer.must_descend(at) {
+                    return writer.deeper(at, value, Self::write);
+                }
+                let variants = writer.parts(at);
                 match value {$(
                     $enum::$variant $(($field))? => {
                         let _fields = writer.variant(at, variants, $slot);
@@ -40,7 +44,10 @@ macro_rules! library_enum {
             }
 
             fn read(reader: &mut Reader<'_>, at: Place) -> Result<$enum<$($type),*>, Refused> {
-                let Some(variants) = reader.enter(at) else { return reader.deeper(at, Self::read) };
+                if reader.must_descend(at) {
+                    return reader.deeper(at, Self::read);
+                }
+                let variants = reader.parts(at);
                 let (slot, fields) = reader.variant(at, variants)?;
                 match slot {
                     $($slot => Ok($enum::$variant $((reader.field::<$field_form, $field_type>(fields.slot(0))?))?),)*

@@ -4,12 +4,13 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use crate::codec::support::refusal;
-use crate::codec::{Persist, Place, Reader, Refused, Shape, Writer};
+use crate::codec::{Nature, Persist, Place, Reader, Refused, Shape, Writer};
 
 macro_rules! strings {
     ($($string:ty = $from_str:expr),*) => {$(
         impl Persist for $string {
             const SHAPE: &'static Shape = &Shape::Text;
+            const NATURE: Nature = Nature::Closed;
 
             #[inline]
             fn write(value: &Self, writer: &mut Writer<'_>, at: Place) {
@@ -32,6 +33,7 @@ macro_rules! paths {
         /// Saved as text, which every platform can read. A path that is not Unicode is refused.
         impl Persist for $path {
             const SHAPE: &'static Shape = &Shape::Text;
+            const NATURE: Nature = Nature::Closed;
 
             fn write(value: &Self, writer: &mut Writer<'_>, at: Place) {
                 match value.to_str() {

@@ -1,6 +1,7 @@
 //! Spreads values over columns, a row at a time.
 
 mod collections;
+mod packed;
 mod records;
 mod sorting;
 

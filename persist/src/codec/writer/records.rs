@@ -6,12 +6,11 @@ use crate::codec::{Place, stack};
 use crate::{Error, ErrorKind, Result};
 
 impl Writer<'_> {
-    /// Opens a struct, enum or tuple. `None` asks a recursive type to call [`deeper`](Self::deeper).
+    /// Whether a struct or enum is recursive, and so must first call [`deeper`](Self::deeper).
     #[doc(hidden)]
     #[inline]
-    pub fn enter(&mut self, at: Place) -> Option<Fields> {
-        let cell = &self.cells[at.index()];
-        (!cell.recursive || std::mem::take(&mut self.descended)).then(|| cell.fields())
+    pub fn must_descend(&mut self, at: Place) -> bool {
+        self.cells[at.index()].recursive && !std::mem::take(&mut self.descended)
     }
 
     /// Calls `write` again, one level down and with room on the stack.
@@ -63,9 +62,10 @@ impl Writer<'_> {
         }
     }
 
-    /// The places inside a container.
+    /// The places inside a struct, enum or container.
+    #[doc(hidden)]
     #[inline]
-    pub(crate) fn parts(&self, at: Place) -> Fields {
+    pub fn parts(&self, at: Place) -> Fields {
         self.cells[at.index()].fields()
     }
 

@@ -67,7 +67,10 @@ macro_rules! primary_maps {
             ]));
 
             fn write(map: &$map<K, V>, writer: &mut Writer<'_>, at: Place) {
-                let Some(fields) = writer.enter(at) else { return writer.deeper(at, map, Self::write) };
+                if writer.must_descend(at) {
+                    return writer.deeper(at, map, Self::write);
+                }
+                let fields = writer.parts(at);
                 const { assert!(size_of::<$map<K, V>>() == size_of::<$map<K, Unseen<V>>>()) };
                 // SAFETY: `Unseen<V>` has the size and alignment of `V` and accepts any bytes. The map
                 // holds values only in a union or a `Vec`, where nothing else about `V` affects layout,
@@ -85,7 +88,10 @@ macro_rules! primary_maps {
             }
 
             fn read(reader: &mut Reader<'_>, at: Place) -> Result<$map<K, V>, Refused> {
-                let Some(fields) = reader.enter(at) else { return reader.deeper(at, Self::read) };
+                if reader.must_descend(at) {
+                    return reader.deeper(at, Self::read);
+                }
+                let fields = reader.parts(at);
                 let versions = reader.field::<Vec<u32>, Vec<u32>>(fields.slot(0))?;
                 let values = reader.field::<Vec<Form>, Vec<V>>(fields.slot(1))?;
                 reader.allocate(versions.len(), size_of::<V>())?;

@@ -1,0 +1,62 @@
+//! Long lists, which take faster ways through the writer and the reader.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use persist::{Options, Persist};
+
+#[derive(Clone, Debug, PartialEq, Persist)]
+#[persist(version = 2, retired(slot = 1, field = title, ty = String, until = 2))]
+struct Particle {
+    id: usize,
+    #[persist(skip)]
+    scratch: u8,
+    motion: (glam::Vec3, [[i16; 2]; 3]),
+    nothing: ([u32; 0], ()),
+    is_lit: bool,
+    glyph: char,
+    age: Duration,
+}
+
+fn particle(id: usize) -> Particle {
+    let (wide, narrow) = (id as f32, id as i16);
+    Particle {
+        id,
+        scratch: 0,
+        motion: (glam::vec3(wide, -wide, 0.5), [[narrow, 1], [2, narrow / 7], [3, 4]]),
+        nothing: ([], ()),
+        is_lit: id.is_multiple_of(3),
+        glyph: ['a', 'é'][id % 2],
+        age: Duration::from_millis(id as u64),
+    }
+}
+
+#[test]
+fn rows_of_plain_numbers_give_the_same_bytes_from_a_slice_as_one_by_one() {
+    for count in [31, 32, 33, 40_000] {
+        let slice: Vec<_> = (0..count).map(particle).collect();
+        let one_by_one: VecDeque<_> = slice.iter().cloned().collect();
+        let bytes = persist::to_vec(&slice).unwrap();
+        assert!(bytes == persist::to_vec(&one_by_one).unwrap());
+        assert!(persist::from_slice::<Vec<Particle>>(&bytes).unwrap() == slice);
+    }
+}
+
+#[test]
+fn the_bytes_do_not_depend_on_the_threads() {
+    let value: Vec<_> = (0..40_000).map(|id| (particle(id), format!("{:x}", id * id))).collect();
+    let alone = Options::new().threads(false);
+    let bytes = alone.to_vec(&value).unwrap();
+    assert!(bytes == persist::to_vec(&value).unwrap());
+    assert!(alone.from_slice::<Vec<(Particle, String)>>(&bytes).unwrap() == value);
+}
+
+#[test]
+fn arrays_and_lists_of_numbers_may_span_segments() {
+    let row =
+        |index: u32| ([index; 100], [index as u8; 700], vec![u64::from(index); index as usize]);
+    let value: Vec<_> = (0..600).map(row).collect();
+    let loaded: Vec<([u32; 100], [u8; 700], Vec<u64>)> =
+        persist::from_slice(&persist::to_vec(&value).unwrap()).unwrap();
+    assert!(loaded == value);
+}
