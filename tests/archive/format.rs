@@ -41,7 +41,7 @@ fn hex(bytes: &[u8]) -> String {
 
 /// The layout and the body of `7_u8`.
 const LAYOUT: &[u8] = &[1, 0, 1, 0, 2];
-const BODY: &[u8] = &[1, 2, 1, 7, 1, 1];
+const BODY: &[u8] = &[0, 1, 2, 1, 7, 1, 1];
 
 /// Appends the layout and the entry of `7_u8`.
 fn seven(file: &mut Vec<u8>, key: &[u8], save_version: u8) -> [[u64; 3]; 2] {
@@ -73,7 +73,7 @@ fn a_file_of_one_value_has_these_bytes() {
     let documented = "
         8950455253495354 01 00 0000 9c99bc22
         01 05000000000000 f468b12f  0100010002  496caf8e66f03fa6
-        02 16000000000000 7dbe521f  0100 00 01 00 fd496caf8e66f03fa6 00  010201070101
+        02 16000000000000 7dbe521f  0100 00 01 00 fd496caf8e66f03fa6 00  00010201070101
         55861c4975ac479a";
     assert_eq!(hex(&bytes), documented.replace([' ', '\n'], ""));
     let mut specified = preamble([1, 0, 0, 0]);

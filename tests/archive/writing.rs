@@ -47,7 +47,7 @@ fn a_full_disk_leaves_every_save_unchanged_and_no_temporary_file() {
     for file in &files {
         let error = commit(file, base.as_ref(), &chunks_of_day(9, 0..4, 500)).unwrap_err();
         assert_eq!((error.kind(), error.file()), (ErrorKind::Full, Some(&*file.path())));
-        assert_eq!(persist::save(file, &noise(1, 500)).unwrap_err().kind(), ErrorKind::Full);
+        assert_eq!(file.write(&noise(1, 500)).unwrap_err().kind(), ErrorKind::Full);
         assert!(disk.files() == before);
     }
 }
