@@ -2,3 +2,9 @@
 
 #[doc = include_str!("../../docs/types.md")]
 struct Types;
+
+#[doc = include_str!("../../docs/durability.md")]
+struct Durability;
+
+#[doc = include_str!("../../docs/format.md")]
+struct Format;
