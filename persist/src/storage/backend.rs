@@ -131,8 +131,21 @@ pub(super) fn bad_name(name: &str) -> Error {
     Error::new(ErrorKind::Misuse, format!("`{name}` is not a plain file name"))
 }
 
+pub(super) fn no_such_file() -> Error {
+    Error::new(ErrorKind::NotFound, "there is no such file")
+}
+
+pub(super) fn changed_by_another() -> Error {
+    Error::new(ErrorKind::Conflict, "another writer changed the file")
+}
+
 /// [`Blob::read_at`] for a file that is in memory.
 pub(crate) fn read_slice_at(file: &[u8], offset: u64, buffer: &mut [u8]) -> Result<usize> {
     let rest = usize::try_from(offset).ok().and_then(|offset| file.get(offset..));
     Ok(std::io::Read::read(&mut rest.unwrap_or_default(), buffer)?)
+}
+
+/// What [`Update::commit`] does with the head, for a file that is in memory.
+pub(super) fn overwrite_start(file: &mut [u8], head: &[u8]) {
+    file.iter_mut().zip(head).for_each(|(byte, new)| *byte = *new);
 }

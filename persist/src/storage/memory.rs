@@ -1,9 +1,11 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::backend::{check_name, read_slice_at};
+use super::backend::{
+    changed_by_another, check_name, no_such_file, overwrite_start, read_slice_at,
+};
 use super::{Blob, Listed, Stamp, Stat, Storage, Update};
-use crate::{Error, ErrorKind, Result};
+use crate::Result;
 
 /// Files in memory. Clones share them.
 #[derive(Clone, Default)]
@@ -47,7 +49,7 @@ impl Storage for Memory {
         check_name(name)?;
         match lock(&self.0).by_name.get(name) {
             Some(file) => Ok(file.clone()),
-            None => Err(Error::new(ErrorKind::NotFound, "there is no such file")),
+            None => Err(no_such_file()),
         }
     }
 
@@ -86,7 +88,7 @@ impl MemoryUpdate {
     fn check_unchanged(&self, files: &Files) -> Result<()> {
         let now = files.by_name.get(&self.name).map(|file| file.stamp());
         if now != self.current.as_ref().map(|(_, stamp)| *stamp) {
-            return Err(Error::new(ErrorKind::Conflict, "another writer changed the file"));
+            return Err(changed_by_another());
         }
         Ok(())
     }
@@ -121,7 +123,7 @@ impl Update for MemoryUpdate {
             None => Arc::new(MemoryFile(Mutex::new(Content { bytes: self.written, stamp }))),
         };
         let mut content = lock(&file.0);
-        content.bytes.iter_mut().zip(head).for_each(|(byte, new)| *byte = *new);
+        overwrite_start(&mut content.bytes, head);
         content.stamp = stamp;
         drop(content);
         files.by_name.insert(self.name, file.clone());

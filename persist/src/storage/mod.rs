@@ -20,6 +20,8 @@ pub mod disk;
 mod folder;
 mod location;
 mod memory;
+#[cfg(all(feature = "s3", not(target_family = "wasm")))]
+mod s3;
 
 pub use backend::{Blob, Listed, Stamp, Stat, Storage, Update};
 pub use card::Card;
@@ -28,3 +30,5 @@ pub use folder::Folder;
 pub use location::Location;
 pub use memory::Memory;
 pub(crate) use memory::lock;
+#[cfg(all(feature = "s3", not(target_family = "wasm")))]
+pub use {object_store, s3::S3};
