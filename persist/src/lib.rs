@@ -7,6 +7,7 @@ pub mod codec;
 pub mod error;
 mod layout;
 pub mod storage;
+pub mod world;
 
 #[doc(hidden)]
 #[path = "private.rs"]
@@ -16,3 +17,4 @@ pub use archive::{from_slice, load, save, to_vec};
 pub use codec::{Options, Persist, Value, context};
 pub use error::{Error, ErrorKind, Result};
 pub use persist_derive::Persist;
+pub use world::{Game, Report, StableId};

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Key;
 use super::record::{self, Kind, Stored, malformed};
+use crate::codec::Columns;
 use crate::layout::Layout;
 use crate::storage::lock;
 use crate::{Error, ErrorKind, Options, Persist, Result, codec};
@@ -121,6 +122,16 @@ impl Part {
     /// Decodes a part that holds one value.
     pub fn decode<T: Persist>(&self, options: Options) -> Result<T> {
         codec::decode(&self.layout, &self.body, options)
+    }
+
+    pub(crate) fn of_columns(name: &str, columns: &Columns, options: Options) -> Result<Self> {
+        let mut body = Vec::new();
+        columns.compress(options, &mut body)?;
+        Ok(Self { name: name.to_owned(), layout: Arc::clone(columns.layout()), body })
+    }
+
+    pub(crate) fn columns(&self, options: Options) -> Result<Columns> {
+        Columns::decompress(Arc::clone(&self.layout), &self.body, options)
     }
 
     /// The bytes that it takes in a file, without its layout.

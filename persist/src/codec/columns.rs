@@ -1,13 +1,15 @@
 //! Rows held in memory, unencoded: a capture, or an entry that has been decompressed.
 
 use std::borrow::Borrow;
+use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::mem;
 use std::sync::Arc;
 
+use super::column::{Input, push_number};
 use super::plan::{Known, Plan};
 use super::references::ReferenceMap;
-use super::segment::{SEGMENT_BYTES, Segment, Sink, Source};
+use super::segment::{ColumnType, Content, SEGMENT_BYTES, Segment, Sink, Source};
 use super::value::ValueWriter;
 use super::writer::Validation;
 use super::{
@@ -102,6 +104,58 @@ impl Columns {
         )?)
     }
 
+    /// Fails with `TooNew` or `Mismatch` unless the rows can be read as `T`.
+    pub fn check<Form: Persist<T>, T>(&self) -> Result<()> {
+        Known::of::<Form, T>()?.plan_for(&self.layout).map(drop)
+    }
+
+    /// These rows alone, in this order. It needs no Rust type.
+    pub fn select(&self, rows: &[u32], options: Options) -> Result<Self> {
+        let mut wanted: BTreeMap<u32, Option<Value>> =
+            rows.iter().map(|&row| (row, None)).collect();
+        self.read_values(options, |values| {
+            (0..).zip(values).try_for_each(|(row, value)| {
+                value
+                    .map(|value| wanted.entry(row).and_modify(|slot| *slot = Some(value)))
+                    .map(drop)
+            })
+        })?;
+        let value = |row| wanted[row].as_ref().ok_or_else(|| Error::damaged("a row is missing"));
+        Self::from_values(Arc::clone(&self.layout), rows.iter().map(value), options)
+    }
+
+    /// The segments with no encoding at all: bytes that no later release will write otherwise.
+    pub fn to_plain_bytes(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        for (column, Segment { words, text }) in &self.segments.0 {
+            push_number(&mut bytes, u64::from(*column));
+            for content in [words, text.as_bytes()] {
+                push_number(&mut bytes, content.len() as u64);
+                bytes.extend_from_slice(content);
+            }
+        }
+        bytes
+    }
+
+    /// The reverse, for a single row.
+    pub fn row_from_plain_bytes(layout: Arc<Layout>, bytes: &[u8]) -> Result<Self> {
+        let plan = Arc::new(Plan::stored(&layout)?);
+        let (mut input, mut segments) = (Input::new(bytes), Segments::default());
+        let malformed = || Error::damaged("a key is malformed");
+        while !input.is_empty() {
+            let column = u32::try_from(input.number()?).map_err(|_| malformed())?;
+            let mut content = || input.counted_bytes().map(<[u8]>::to_vec);
+            let (words, text) =
+                (content()?, String::from_utf8(content()?).map_err(|_| malformed())?);
+            let segment = Segment { words, text };
+            if !plan.columns.get(column as usize).is_some_and(|&kind| segment.suits(kind)) {
+                return Err(malformed());
+            }
+            segments.0.push((column, segment));
+        }
+        Ok(Self { layout, plan, rows: 1, segments })
+    }
+
     /// Appends the body of an entry with these rows.
     pub fn compress(&self, options: Options, out: &mut Vec<u8>) -> Result<()> {
         body::compress(&self.plan.columns, options, out, |sink| {
@@ -172,6 +226,18 @@ impl Source for Queues<'_> {
 }
 
 impl Segment {
+    /// Whether it is what a reader may expect from a column of this type.
+    fn suits(&self, kind: ColumnType) -> bool {
+        let lengths = if kind.content == Content::Text { self.words.as_chunks().0 } else { &[] };
+        let end = lengths.iter().try_fold(0_usize, |start, &length| {
+            let end = start.checked_add(u32::from_le_bytes(length) as usize)?;
+            self.text.is_char_boundary(end).then_some(end)
+        });
+        let is_whole =
+            !self.words.is_empty() && self.words.len().is_multiple_of(kind.width as usize);
+        is_whole && end == Some(self.text.len())
+    }
+
     fn copy_from(&mut self, other: &Self) {
         self.words.clone_from(&other.words);
         self.text.clone_from(&other.text);

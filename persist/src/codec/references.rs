@@ -6,6 +6,11 @@ use crate::{Error, ErrorKind};
 /// Turns an ECS's entities into stable ids, or the reverse.
 pub(crate) trait ReferenceMap {
     fn translate(&mut self, from: u64) -> Translated;
+
+    /// Whether a stable id that is read as it stands, with no translation, refers to nobody.
+    fn is_dangling(&self, _id: u64) -> bool {
+        false
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -33,6 +38,13 @@ pub(super) struct References<'a> {
 impl<'a> References<'a> {
     pub fn new(map: Option<&'a mut (dyn ReferenceMap + '_)>) -> Self {
         Self { map: map.map(|map| map as _), dangling: Vec::new() }
+    }
+
+    #[inline]
+    pub fn check(&mut self, id: u64, at: Place) {
+        if self.map.as_ref().is_some_and(|map| map.is_dangling(id)) {
+            self.dangling.push(Dangling { target: id, at });
+        }
     }
 
     #[inline]

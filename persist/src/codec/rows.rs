@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::plan::Plan;
+use super::plan::{Plan, Role};
 use super::{Persist, Place, Reader, Writer};
 use crate::Result;
 use crate::error::ValuePath;
@@ -32,6 +32,11 @@ pub(crate) struct RowWriter<'a, Form, T> {
 }
 
 impl<Form: Persist<T>, T> RowWriter<'_, Form, T> {
+    /// Whether the rows may hold references to entities.
+    pub fn may_refer(&self) -> bool {
+        self.plan.cells.iter().any(|cell| cell.role == Role::Reference)
+    }
+
     /// Adds a row. If it fails, so does the capture; later rows can still be tried, to find all
     /// that must be left out.
     #[inline]

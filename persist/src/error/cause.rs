@@ -15,6 +15,35 @@ pub enum Cause {
         /// The version in this build.
         supported: u32,
     },
+    /// A later release of the game wrote the save.
+    #[error(
+        "the save needs save version {stored} of the game{}, and this build has version {supported}",
+        if .build.is_empty() { String::new() } else { format!(" (it was written by {})", .build) }
+    )]
+    NewerSave {
+        /// The save version in the save.
+        stored: u32,
+        /// The save version of this build.
+        supported: u32,
+        /// The label of the build that wrote it, which may be empty.
+        build: String,
+    },
+    /// Another game wrote the save.
+    #[error("the save belongs to the game `{stored}`, and this is `{expected}`")]
+    OtherGame {
+        /// The game's id in the save.
+        stored: String,
+        /// This game's id.
+        expected: String,
+    },
+    /// A participant was written for another version of the game's API.
+    #[error("it needs API version {needed}, and the game has version {provided}")]
+    ApiVersion {
+        /// The version that the participant was written for.
+        needed: u32,
+        /// The game's version.
+        provided: u32,
+    },
     /// A type changed in a way that nobody declared.
     #[error("{}the save has {stored}, and this build has {expected}", member_of(.owner, .member))]
     Mismatch {

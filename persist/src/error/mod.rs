@@ -113,6 +113,12 @@ impl Error {
         self
     }
 
+    /// Names the entry in better words than a call nearer to the failure had.
+    pub(crate) fn renaming_entry(mut self, entry: impl fmt::Display) -> Self {
+        self.0.entry = Some(entry.to_string());
+        self
+    }
+
     /// Puts `steps`, outermost first, in front of the path.
     pub(crate) fn at(
         self,

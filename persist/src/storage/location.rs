@@ -1,3 +1,4 @@
+use std::ffi::OsStr;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -80,6 +81,30 @@ impl Location {
                 return destination.naming(|| update.commit(&[]).map(drop));
             }
             offset += count as u64;
+        }
+    }
+
+    /// Copies the file to the first free name of `NAME.original`, `NAME.original-2` and so on.
+    pub(crate) fn copy_aside(&self) -> Result<Self> {
+        let mut suffix = ".original".to_owned();
+        let mut number = 1;
+        loop {
+            number += 1;
+            let copy = Self(match &self.0 {
+                Address::Path(path) => {
+                    Address::Path([path.as_os_str(), suffix.as_ref()].join(OsStr::new("")).into())
+                }
+                Address::Name(storage, name) => {
+                    Address::Name(Arc::clone(storage), name.clone() + &suffix)
+                }
+            });
+            match copy.open() {
+                Ok(_) => suffix = format!(".original-{number}"),
+                Err(error) if error.kind() == ErrorKind::NotFound => {
+                    return self.copy_to(&copy).map(|()| copy);
+                }
+                Err(error) => return Err(error),
+            }
         }
     }
 

@@ -80,6 +80,14 @@ impl<'a> Reader<'a> {
         self.accept(entity)
     }
 
+    /// Reads a stable id as it stands, and notes it if nobody has that id.
+    #[inline]
+    pub(crate) fn stable_id(&mut self, at: Place) -> Result<u64, Refused> {
+        let id = u64::from_le_bytes(self.take(at)?);
+        self.references.check(id, at);
+        Ok(id)
+    }
+
     /// Refuses a value that has been read in full, as [`ErrorKind::Invalid`].
     #[cold]
     pub fn refuse(&mut self, reason: impl std::fmt::Display) -> Refused {

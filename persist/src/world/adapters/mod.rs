@@ -1,0 +1,4 @@
+//! The ECSs that are saved with no adapter of the game's own.
+
+#[cfg(feature = "hecs")]
+mod hecs;

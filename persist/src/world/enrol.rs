@@ -1,0 +1,142 @@
+//! How a type marked `component` or `resource` reaches every game in the program.
+//!
+//! The derive calls `enrol!`. It is expanded in the library's crate but defined here, so it is this
+//! crate's features that decide which ECSs it binds the type to.
+
+use std::any::{Any, TypeId, type_name};
+use std::marker::PhantomData;
+
+use super::sections::Binding;
+use super::{Holds, Section, Stores, World};
+use crate::codec::Persist;
+
+/// One enrolled type.
+pub struct Enrolment {
+    type_id: fn() -> TypeId,
+    rust_type: fn() -> &'static str,
+    /// Fills an `Option<Section<W>>`, if it knows that `W` and `W` can store the type.
+    bind: fn(&mut dyn Any),
+}
+
+inventory::collect!(Enrolment);
+
+impl Enrolment {
+    pub const fn new<T: 'static>(bind: fn(&mut dyn Any)) -> Self {
+        Self { type_id: TypeId::of::<T>, rust_type: type_name::<T>, bind }
+    }
+
+    pub(super) fn type_id(&self) -> TypeId {
+        (self.type_id)()
+    }
+
+    pub(super) fn rust_type(&self) -> &'static str {
+        (self.rust_type)()
+    }
+}
+
+/// The sections of the enrolled types that `W` can store, and the types that it cannot.
+pub(super) fn enrolled<W: World>() -> (Vec<Binding<W>>, Vec<&'static Enrolment>) {
+    let mut enrolments: Vec<&Enrolment> = inventory::iter::<Enrolment>().collect();
+    enrolments.sort_by_key(|enrolment| enrolment.rust_type());
+    let mut bindings = Vec::new();
+    enrolments.retain(|enrolment| {
+        let mut section: Option<Section<W>> = None;
+        (enrolment.bind)(&mut section);
+        section.map(|section| bindings.push(section.binding)).is_none()
+    });
+    (bindings, enrolments)
+}
+
+/// Asks whether `W` can store `T`. Method lookup on `&&&Probe` takes the first of the traits below
+/// whose bounds hold, which works because the macro names both types concretely.
+pub struct Probe<W, T, Role>(pub PhantomData<(W, T, Role)>);
+pub struct AsComponent;
+pub struct AsResource;
+
+pub trait BindWithDefault<W: World> {
+    fn section(&self) -> Option<Section<W>>;
+}
+
+impl<W: Holds<T>, T: Persist + Default + 'static> BindWithDefault<W> for &&Probe<W, T, AsResource> {
+    fn section(&self) -> Option<Section<W>> {
+        Some(Section::resource_or(T::default))
+    }
+}
+
+pub trait Bind<W: World> {
+    fn section(&self) -> Option<Section<W>>;
+}
+
+impl<W: Holds<T>, T: Persist + 'static> Bind<W> for &Probe<W, T, AsResource> {
+    fn section(&self) -> Option<Section<W>> {
+        Some(Section::resource::<T>())
+    }
+}
+
+impl<W: Stores<T>, T: Persist + 'static> Bind<W> for &Probe<W, T, AsComponent> {
+    fn section(&self) -> Option<Section<W>> {
+        Some(Section::component::<T>())
+    }
+}
+
+pub trait CannotBind<W: World> {
+    fn section(&self) -> Option<Section<W>> {
+        None
+    }
+}
+
+impl<W: World, T, Role> CannotBind<W> for Probe<W, T, Role> {}
+
+/// Fills `slot` if it is a section of `W`.
+pub fn offer<W: World>(slot: &mut dyn Any, section: impl FnOnce() -> Option<Section<W>>) {
+    if let Some(slot) = slot.downcast_mut::<Option<Section<W>>>() {
+        *slot = section();
+    }
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __enrol {
+    (generic portable $role:ident [$($generics:tt)*] [$type:ty] [$($bounds:tt)*]) => {};
+    (portable $role:ident $type:ty) => {
+        $crate::__enrol!(generic portable $role [] [$type] []);
+        $crate::__enrol!($role $type);
+    };
+    (component $type:ty) => { $crate::__enrol!(@submit AsComponent $type); };
+    (resource $type:ty) => { $crate::__enrol!(@submit AsResource $type); };
+    (@submit $role:ident $type:ty) => {
+        $crate::__private::inventory::submit! {
+            $crate::__private::enrolment::Enrolment::new::<$type>(|_slot| {
+                $crate::__bind_to_hecs!(_slot $role $type);
+            })
+        }
+    };
+    (@bind $slot:ident $world:ty, $role:ident $type:ty) => {
+        $crate::__private::enrolment::offer::<$world>($slot, || {
+            use $crate::__private::enrolment::{Bind as _, BindWithDefault as _, CannotBind as _};
+            (&&&$crate::__private::enrolment::Probe::<$world, $type, $crate::__private::enrolment::$role>(
+                ::core::marker::PhantomData,
+            ))
+                .section()
+        })
+    };
+}
+
+#[cfg(feature = "hecs")]
+pub type Hecs = hecs::World;
+
+#[cfg(feature = "hecs")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __bind_to_hecs {
+    ($slot:ident $role:ident $type:ty) => {
+        $crate::__enrol!(@bind $slot $crate::__private::enrolment::Hecs, $role $type)
+    };
+}
+
+#[cfg(not(feature = "hecs"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __bind_to_hecs {
+    ($($ignored:tt)*) => {};
+}

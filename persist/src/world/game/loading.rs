@@ -1,0 +1,123 @@
+//! Loading a game, restoring a checkpoint, and starting anew.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::Game;
+use crate::archive::Archive;
+use crate::storage::Location;
+use crate::storage::lock;
+use crate::world::chunks::Stored;
+use crate::world::commit::Original;
+use crate::world::info::Info;
+use crate::world::region::Region;
+use crate::world::snapshot::{Origin, SaveReader};
+use crate::world::{ChunkKey, Event, Job, Prepared, Report, Snapshot, Task, World};
+use crate::{Error, Result};
+
+impl<W: World, K: ChunkKey> Game<W, K> {
+    /// Loads a save into `world`, which may be fresh or in play: [`read`](Self::read), then
+    /// [`restore`](Self::restore). After an error, the world and the game are as they were.
+    pub fn load(&mut self, world: &mut W, file: impl Into<Location>) -> Result<Report> {
+        let snapshot = self.read(file)?;
+        self.restore(world, &snapshot)
+    }
+
+    /// Reads and decompresses a save, after any saves that are under way. It changes nothing.
+    pub fn read(&self, file: impl Into<Location>) -> Result<Snapshot<K>> {
+        let location = file.into();
+        let (task, _job) = self.queue_read(|| Archive::open(location));
+        task.wait()
+    }
+
+    /// Does a [`read`](Self::read) in the background. Pass its result to [`restore`](Self::restore).
+    pub fn read_in_background(&self, file: impl Into<Location>) -> Task<Snapshot<K>> {
+        let location = file.into();
+        let (task, job) = self.queue_read(|| Archive::open(location));
+        self.start(job);
+        task
+    }
+
+    /// Makes `snapshot` the game in progress.
+    pub fn restore(&mut self, world: &mut W, snapshot: &Snapshot<K>) -> Result<Report> {
+        self.prepare(world, snapshot)?.apply()
+    }
+
+    /// Builds, upgrades and validates every value, and stops before the world is changed.
+    pub fn prepare<'a>(
+        &'a mut self,
+        world: &'a mut W,
+        snapshot: &'a Snapshot<K>,
+    ) -> Result<Prepared<'a, W, K>> {
+        let listeners = self.workers.listeners.clone();
+        let prepared = snapshot.info.check(&self.settings.id, self.settings.version);
+        prepared
+            .and_then(|()| Prepared::new(self, world, Some(snapshot), &snapshot.chunks))
+            .map_err(|error| {
+                let Origin::File { location, .. } = &snapshot.origin else { return error };
+                let error = error.in_file(location.path());
+                listeners.announce(Event::LoadCompleted(Err(&error)));
+                error
+            })
+    }
+
+    /// Ends the game in progress and begins another. The saved entities are despawned, the sections
+    /// are reset, the base and the unsaved chunks are dropped, and the starting chunks are generated.
+    pub fn start_new(&mut self, world: &mut W) -> Result<Report> {
+        let (stored, version) = (Stored::default(), self.settings.version);
+        let chunks = match self.chunk_reader() {
+            Some(reader) => reader.read_valid(&stored, reader.starting.clone(), |_| Ok(()))?,
+            None => Vec::new(),
+        };
+        let snapshot = Snapshot {
+            info: Info { created_in: version, last_id: 0, ..self.info() },
+            origin: Origin::NewGame,
+            header: None,
+            global: Region::default(),
+            chunks,
+            stored,
+            damaged: BTreeMap::new(),
+        };
+        self.restore(world, &snapshot)
+    }
+
+    /// Queues the reading of the archive that `open` returns, behind the saves that are under way.
+    pub(crate) fn queue_read(
+        &self,
+        open: impl FnOnce() -> Result<Archive> + Send + 'static,
+    ) -> (Task<Snapshot<K>>, Job) {
+        self.workers.announce(Event::LoadRequested);
+        let (game, context) = (self.settings.id.clone(), self.settings.context.clone());
+        let (version, options) = (self.settings.version, self.settings.options);
+        let reader = SaveReader { game, version, options, chunks: self.chunk_reader() };
+        let listeners = self.workers.listeners.clone();
+        self.workers.files.submit(
+            Arc::clone(&self.workers.unclaimed),
+            move |progress| context.enter(|| reader.read(&open()?, progress)),
+            move |result| {
+                if let Err(error) = result {
+                    listeners.announce(Event::LoadCompleted(Err(error)));
+                }
+            },
+        )
+    }
+
+    pub(in crate::world) fn announce_loaded(
+        &self,
+        snapshot: &Snapshot<K>,
+        result: Result<&Report, &Error>,
+    ) {
+        if let Origin::File { .. } = &snapshot.origin {
+            self.workers.announce(Event::LoadCompleted(result));
+        }
+    }
+
+    /// Marks the base's file, to be copied before it is next overwritten.
+    pub(in crate::world) fn note_original(&mut self) {
+        if let Some(base) = &lock(&self.play.stored).base
+            && !std::mem::replace(&mut self.play.has_noted_original, true)
+        {
+            lock(&self.originals).push(Original::of(base));
+        }
+    }
+}
