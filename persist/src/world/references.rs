@@ -13,14 +13,12 @@ pub(super) type Absentees = HashMap<u64, StableId>;
 pub(super) struct Outgoing<'a, W> {
     world: &'a W,
     absentees: &'a Absentees,
-    /// The absentees that something still refers to.
-    pub wanted: Absentees,
     stand_ins: HashMap<u64, u64>,
 }
 
 impl<'a, W: World> Outgoing<'a, W> {
     pub fn new(world: &'a W, absentees: &'a Absentees) -> Self {
-        Self { world, absentees, wanted: Absentees::default(), stand_ins: HashMap::default() }
+        Self { world, absentees, stand_ins: HashMap::default() }
     }
 
     /// Numbers stand-ins afresh, so that a section's bytes do not depend on other sections.
@@ -36,7 +34,6 @@ impl<W: World> ReferenceMap for Outgoing<'_, W> {
             return Translated::Found(id.to_bits());
         }
         if let Some(&id) = self.absentees.get(&entity) {
-            self.wanted.insert(entity, id);
             return Translated::Found(id.to_bits());
         }
         let next = FIRST_STAND_IN + self.stand_ins.len() as u64;

@@ -35,12 +35,14 @@ pub fn a_dangling_reference_is_noted_and_never_comes_alive<W: Subject>() {
     let unsaved = world.create(None);
     let [dead, stranger] = [despawned, unsaved].map(W::reference);
     let threat = HashMap::from([(dead, 1), (stranger, 2)]);
-    let (hero, entity) = world.add(&game, Links { target: stranger, party: vec![Some(dead)], threat });
+    let (hero, entity) =
+        world.add(&game, Links { target: stranger, party: vec![Some(dead)], threat });
     world.set(entity, Follows { leader: fallen });
     world.despawn(&[despawned]);
     let fields = |dangling: &[Dangling]| {
         assert!(dangling.iter().all(|found| found.owner == Owner::Entity(hero)));
-        let first_step = |found: &Dangling| found.field.to_string().split(['.', '[']).next().unwrap().to_owned();
+        let first_step =
+            |found: &Dangling| found.field.to_string().split(['.', '[']).next().unwrap().to_owned();
         dangling.iter().map(first_step).collect::<Vec<_>>()
     };
     let report = game.save(&world, &file).unwrap();
@@ -81,7 +83,10 @@ pub fn two_entities_with_one_id_are_an_error<W: Subject>() {
         world.create(Some(id));
         world.create(Some(id));
         let error = game.save(&world, &file).unwrap_err();
-        assert!(error.to_string().contains(&format!("two entities have the stable id {id}")), "{error}");
+        assert!(
+            error.to_string().contains(&format!("two entities have the stable id {id}")),
+            "{error}"
+        );
         assert_eq!(file.read().unwrap_err().kind(), ErrorKind::NotFound);
     }
 }

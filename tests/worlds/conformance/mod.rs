@@ -42,7 +42,11 @@ pub trait Subject:
 
 /// Shorthands for the tests, through the public traits.
 pub trait Play: Subject {
-    fn add<T, K: ChunkKey>(&mut self, game: &Game<Self, K>, component: T) -> (StableId, Self::Entity)
+    fn add<T, K: ChunkKey>(
+        &mut self,
+        game: &Game<Self, K>,
+        component: T,
+    ) -> (StableId, Self::Entity)
     where
         Self: Stores<T>,
     {

@@ -70,5 +70,9 @@ pub fn one_games_carried_data_never_reaches_the_next<W: Subject>() {
     game.save(&world, &file).unwrap();
 
     let report = with_mod(super::game::<W>()).load(&mut world, &file).unwrap();
-    assert!([PET, "mod.Siege"].iter().all(|name| matches!(report.section(name).unwrap().status, Status::Absent)));
+    assert!(
+        [PET, "mod.Siege"]
+            .iter()
+            .all(|name| matches!(report.section(name).unwrap().status, Status::Absent))
+    );
 }

@@ -146,7 +146,10 @@ pub fn one_impossible_entry_is_refused_and_all_else_loads<W: Subject>() {
     assert!(matches!(report.section("suite.Health").unwrap().status, Status::Partial));
     let [refusal] = &report.refused[..] else { panic!("{report}") };
     assert_eq!(refusal.owner, Owner::Entity(broken));
-    assert!(report.to_string().contains("refused: suite.Health of entity #2: max is 0"), "{report}");
+    assert!(
+        report.to_string().contains("refused: suite.Health of entity #2: max is 0"),
+        "{report}"
+    );
     let health = [first, broken, last].map(|id| world.read(id));
     assert_eq!(health, [Some(Health::of(1)), None, Some(Health::of(3))]);
     assert_eq!(world.read(broken), Some(Spot(6)));
@@ -179,7 +182,10 @@ pub fn a_caller_can_look_before_it_applies<W: Subject>() {
     let snapshot = game.read(&file).unwrap();
     let prepared = game.prepare(&mut world, &snapshot).unwrap();
     let report = prepared.report();
-    assert_eq!((report.refused.len(), &report.spawned, &report.removed), (1, &ids.to_vec(), &vec![torch]));
+    assert_eq!(
+        (report.refused.len(), &report.spawned, &report.removed),
+        (1, &ids.to_vec(), &vec![torch])
+    );
     drop(prepared);
     assert_eq!((world.population(), world.saved_ids()), (population, vec![torch]));
 }

@@ -4,6 +4,7 @@ mod cache;
 mod key;
 mod loaded;
 mod reader;
+mod relink;
 mod spill;
 
 use std::fmt;
@@ -16,6 +17,7 @@ pub use key::ChunkKey;
 pub(super) use key::{ErasedKey, any_key, encode_list, read_key};
 pub(super) use loaded::{CapturedChunk, LoadedChunk, Residents, Stamp};
 pub(super) use reader::{ChunkReader, ChunkState, Content};
+pub(super) use relink::Linker;
 
 use super::{IdAllocator, World};
 use crate::Options;

@@ -8,7 +8,7 @@ use super::Game;
 use crate::codec::layout_of;
 use crate::storage::Location;
 use crate::storage::lock;
-use crate::world::chunks::{ChunkReader, ChunkState, ErasedKey, Stamp, read_key};
+use crate::world::chunks::{ChunkReader, ChunkState, ErasedKey, Linker, Stamp, read_key};
 use crate::world::restore::evict;
 use crate::world::{
     ChunkKey, Event, FetchedChunks, Job, Prepared, Report, SaveReport, SaveTo, Task, World,
@@ -121,6 +121,11 @@ impl<W: World, K: ChunkKey> Game<W, K> {
         self.chunks.as_ref().map(|chunks| chunks.reader(self.settings.options))
     }
 
+    pub(in crate::world) fn linker(&self) -> Result<Linker<'_, W>> {
+        let loaded = self.play.loaded.keys().map(|key| key as &dyn ErasedKey).collect();
+        Ok(Linker { registry: self.settings.registry()?, loaded, options: self.settings.options })
+    }
+
     /// Announces the chunks that are not loaded yet, each once.
     fn request(&self, keys: impl IntoIterator<Item = K>) -> Vec<K> {
         let mut seen = HashSet::default();
@@ -193,6 +198,9 @@ impl<W: World, K: ChunkKey> Game<W, K> {
         world.set_restoring(true);
         evict(&self.settings.registry()?, world, &entities, &keys, &mut report.refused);
         world.set_restoring(false);
+        let mut absentees = std::mem::take(&mut self.play.absentees);
+        self.linker()?.prune(world, &mut absentees);
+        self.play.absentees = absentees;
         Ok(report)
     }
 }

@@ -139,6 +139,10 @@ impl<'a, W: World, K: ChunkKey> Prepared<'a, W, K> {
         }
         play.has_entities |= !decoded.placement.ids.is_empty();
         ids.skip_past(decoded.last_allocated);
+        let returned = play.absentees.extract_if(|_, id| decoded.placement.entity(*id).is_some());
+        let returned = returned
+            .filter_map(|(dead, id)| Some((dead, W::entity_to_bits(decoded.placement.entity(id)?))))
+            .collect();
         self.game_takes_over(&mut decoded, &sources);
 
         let (registry, world) = (self.game.settings.registry()?, &mut *self.world);
@@ -146,6 +150,7 @@ impl<'a, W: World, K: ChunkKey> Prepared<'a, W, K> {
         let left_behind = Vec::from_iter(left_behind.iter().map(|key| key as &dyn ErasedKey));
         evict(&registry, world, &decoded.removed, &left_behind, &mut decoded.report.refused);
         let mut report = decoded.apply(&registry, world, &sources);
+        self.game.linker()?.relink(world, &returned, &mut report.refused);
         world.set_restoring(false);
         self.generate(&mut report.chunks);
         self.run_hooks(&mut report);

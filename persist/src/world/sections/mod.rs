@@ -11,7 +11,7 @@ use std::hash::BuildHasher;
 use std::marker::PhantomData;
 
 use builtin::{ChunkMap, Component, EntityMap, Field, Resource, Retired};
-pub(super) use names::upgrades;
+pub(super) use names::{may_refer, upgrades};
 pub(super) use per_entity::{EntitySection, Input, Notes, Staging};
 pub(super) use single::SingleSection;
 

@@ -2,8 +2,10 @@
 
 use std::iter;
 
+use foldhash::HashSet;
+
 use crate::codec::Shape;
-use crate::layout::{Body, Layout, Named};
+use crate::layout::{Body, Layout};
 use crate::world::Upgrade;
 
 /// The name of a derived type with its arguments, such as `rpg.Pool<rpg.Mana>`, and then every name
@@ -70,23 +72,29 @@ fn parts(shape: &Shape) -> Vec<&'static Shape> {
     }
 }
 
+/// `shape` and every shape inside it, outermost first, and each derived type once.
+fn reachable(shape: &'static Shape) -> Vec<&'static Shape> {
+    let (mut found, mut pending, mut seen) = (Vec::new(), vec![shape], HashSet::default());
+    while let Some(shape) = pending.pop() {
+        if !matches!(shape, Shape::Named(named) if !seen.insert((named.id)())) {
+            found.push(shape);
+            pending.extend(parts(shape));
+        }
+    }
+    found
+}
+
+pub fn may_refer(shape: &'static Shape) -> bool {
+    reachable(shape).iter().any(|shape| matches!(shape, Shape::Reference))
+}
+
 /// The types inside `shape` that `stored` has at an older version, outermost first.
 pub fn upgrades(stored: &Layout, shape: &'static Shape) -> Vec<Upgrade> {
-    let mut found: Vec<Named> = Vec::new();
-    let mut pending = vec![shape];
-    while let Some(shape) = pending.pop() {
-        if let Shape::Named(named) = shape {
-            if found.iter().any(|seen| (seen.id)() == (named.id)()) {
-                continue;
-            }
-            found.push(*named);
-        }
-        pending.extend(parts(shape));
-    }
-    let upgrade = |named: &Named| {
+    let upgrade = |shape: &Shape| {
+        let Shape::Named(named) = shape else { return None };
         let mut identities = stored.nodes().iter().filter_map(|node| node.identity());
         let (_, from) = identities.find(|(name, _)| named.answers_to(name))?;
         (from < named.version).then(|| Upgrade { name: named.name.into(), from, to: named.version })
     };
-    found.iter().filter_map(upgrade).collect()
+    reachable(shape).into_iter().filter_map(upgrade).collect()
 }

@@ -26,6 +26,16 @@ pub trait EntitySection<W: World>: Send + Sync {
 
     fn staging(&self, placement: &Placement<W>) -> Box<dyn Staging<W>>;
 
+    /// Restores one row onto each of `entities`. One whose row is refused stays as it is.
+    fn rewrite(
+        &self,
+        world: &mut W,
+        columns: &Columns,
+        entities: &[W::Entity],
+        options: Options,
+        references: &mut dyn ReferenceMap,
+    ) -> Result<()>;
+
     fn forget(&self, world: &mut W, entities: &[W::Entity]);
 
     fn count_without_id(&self, world: &W) -> usize;
@@ -151,6 +161,26 @@ impl<W: World, P: EntityParticipant<W>, Form: Persist<P::Saved> + 'static> Entit
             singles: Vec::new(),
             form: PhantomData,
         })
+    }
+
+    fn rewrite(
+        &self,
+        world: &mut W,
+        columns: &Columns,
+        entities: &[W::Entity],
+        options: Options,
+        references: &mut dyn ReferenceMap,
+    ) -> Result<()> {
+        columns.read::<Form, P::Saved, _>(options, Some(references), |rows| {
+            let mut outcome = Ok(());
+            for (row, &entity) in rows.zip(entities) {
+                match row {
+                    Ok(value) => self.0.restore(world, entity, Some(value)),
+                    Err(RowError::Refused(error) | RowError::Broken(error)) => outcome = Err(error),
+                }
+            }
+            outcome
+        })?
     }
 
     fn forget(&self, world: &mut W, entities: &[W::Entity]) {
