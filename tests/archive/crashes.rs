@@ -92,12 +92,25 @@ fn kill_at(disk: &SimulatedDisk, last: fn(Call) -> bool) {
     });
 }
 
+/// The writer died halfway through its records.
 fn recovery_from_a_killed_append() -> Scene {
     let (disk, base) = history(&[chunks_of_day(1, 0..3, 30)]);
-    kill_at(&disk, |call| matches!(call, Call::Sync(_)));
+    kill_at(&disk, |call| call == Call::Write);
     commit(&slot(&disk), base.as_ref(), &chunks_of_day(2, 0..9, 30)).unwrap_err();
     disk.heal();
     committing(disk, base)
+}
+
+/// The writer wrote its whole commit, and died when the sync failed.
+fn recovery_from_an_unsynced_append() -> Scene {
+    let (disk, base) = history(&[chunks_of_day(1, 0..3, 30)]);
+    let durable = state_of(&disk).unwrap();
+    kill_at(&disk, |call| matches!(call, Call::Sync(_)));
+    commit(&slot(&disk), base.as_ref(), &chunks_of_day(2, [0], 30)).unwrap_err();
+    disk.heal();
+    let mut scene = committing(disk.clone(), Archive::open(slot(&disk)).ok());
+    scene.old.push(durable);
+    scene
 }
 
 /// The file is in place, and its name is not durable yet.
@@ -192,6 +205,10 @@ fn next_save(disk: &SimulatedDisk) -> (impl Fn() -> Result<()> + use<>, State) {
     (move || commit(&file, base.as_ref(), &edits).map(drop), next)
 }
 
+fn is_sync(call: &Call) -> bool {
+    matches!(call, Call::Sync(_) | Call::SyncFolder(_))
+}
+
 fn calls_of(stage: fn() -> Scene) -> Vec<Call> {
     let scene = stage();
     scene.disk.take_calls();
@@ -261,6 +278,34 @@ fn the_save_after_a_killed_append_survives_every_failure() {
 }
 
 #[test]
+fn the_save_after_an_unsynced_append_survives_every_failure() {
+    sweep(recovery_from_an_unsynced_append, true);
+}
+
+#[test]
+fn the_records_of_two_unfinished_saves_never_mix_into_one() {
+    let attempt = |day| {
+        let file = in_memory();
+        let base = commit(&file, None, &chunks_of_day(1, 0..3, 30)).unwrap().archive;
+        let before = file.read().unwrap();
+        commit(&file, Some(&base), &chunks_of_day(day, 0..3, 30)).unwrap();
+        ([&before[..], &file.read().unwrap()[before.len()..]].concat(), before.len())
+    };
+    let ((first, start), (second, _)) = (attempt(2), attempt(3));
+    let day = |day| edited(&Content::new(), &chunks_of_day(day, 0..3, 30));
+    assert_eq!(content_at(&holding(&first)).unwrap(), day(2));
+    for seam in start..first.len() {
+        let content = content_at(&holding(&[&second[..seam], &first[seam..]].concat())).unwrap();
+        assert!([day(1), day(2), day(3)].contains(&content), "seam at {seam}");
+    }
+}
+
+#[test]
+fn a_game_that_saves_again_to_its_own_file_waits_for_one_sync() {
+    assert_eq!(calls_of(update).into_iter().filter(is_sync).count(), 1);
+}
+
+#[test]
 fn the_save_after_a_killed_replacement_survives_every_failure() {
     sweep(recovery_from_a_killed_replacement, false);
 }
@@ -277,10 +322,9 @@ fn a_deletion_survives_every_failure() {
 
 #[test]
 fn removing_any_one_sync_loses_a_save() {
-    let is_sync = |call: &Call| matches!(call, Call::Sync(_) | Call::SyncFolder(_));
     // Between them, these reach every sync in the folder back end.
     let stages: [(fn() -> Scene, usize); 4] =
-        [(create, 4), (recovery_from_a_killed_replacement, 3), (compaction, 2), (deletion, 1)];
+        [(create, 4), (recovery_from_a_killed_replacement, 2), (compaction, 2), (deletion, 1)];
     for (stage, syncs) in stages {
         let calls = calls_of(stage);
         assert_eq!(calls.iter().filter(|call| is_sync(call)).count(), syncs);

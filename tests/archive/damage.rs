@@ -195,7 +195,7 @@ fn salvage_of_a_whole_file_loses_nothing_and_ignores_an_unfinished_save() {
     let file = holding(&days.bytes);
     commit(&file, Archive::open(&file).ok().as_ref(), &chunks_of_day(3, 0..9, 40)).unwrap();
     let unfinished = [&days.bytes[..], &file.read().unwrap()[days.bytes.len()..]].concat();
-    assert_eq!(salvaged(&unfinished), (days.new, vec![]));
+    assert_eq!(salvaged(&unfinished[..unfinished.len() - 1]), (days.new, vec![]));
 }
 
 #[test]

@@ -62,7 +62,8 @@ fn archive_of_seven(key: &[u8]) -> Vec<u8> {
     if key[0] == 4 {
         roots.swap(1, 2);
     }
-    let slot = record(&mut file, 4, &roots.concat()).map(u64::to_le_bytes).concat();
+    let commit = [&roots.concat()[..], &xxh3_64(&file[80..]).to_le_bytes()].concat();
+    let slot = record(&mut file, 4, &commit).map(u64::to_le_bytes).concat();
     file[16..80].copy_from_slice(&[&slot[..], &xxh3_64(&slot).to_le_bytes()].concat().repeat(2));
     file
 }

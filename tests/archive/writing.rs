@@ -102,8 +102,7 @@ fn a_commit_that_failed_but_landed_is_no_conflict() {
     let disk = SimulatedDisk::default();
     let file = disk.file("/saves", "slot.sav");
     let base = commit(&file, None, &chunks_of_day(1, [0], 50)).unwrap().archive;
-    let mut syncs = 0..;
-    disk.fail(move |_, call| matches!(call, Call::Sync(_)) && syncs.next() == Some(1));
+    disk.fail(|_, call| matches!(call, Call::Sync(_) | Call::Truncate));
     commit(&file, Some(&base), &chunks_of_day(2, [0], 50)).unwrap_err();
     assert_ne!(Archive::open(&file).unwrap().revision(), base.revision());
     assert!(!Target::lock(&file).unwrap().changed_since(&base));

@@ -26,9 +26,10 @@ impl Commit {
             return Err(cut_short());
         }
         let record = Stored::read(&*pages.blob, Kind::Commit, extent)?;
-        let (stored, []): ([StoredIndex; 3], _) = record::decode(record.payload()?)? else {
+        let (stored, seal): ([StoredIndex; 3], _) = record::decode(record.payload()?)?;
+        if seal.len() != size_of::<u64>() {
             return Err(malformed());
-        };
+        }
         let [layouts, globals, chunks] = stored.map(|(root, gaps)| {
             let gaps = gaps.into_iter();
             let gaps =
@@ -47,7 +48,15 @@ impl Commit {
         });
         let mut payload = Vec::new();
         record::encode(&stored, &mut payload);
-        output.record(Kind::Commit, &payload, Kind::Commit.hash(&payload))
+        payload.extend(output.seal().to_le_bytes());
+        let extent = output.record(Kind::Commit, &payload, Kind::Commit.hash(&payload))?;
+        output.start_commit();
+        Ok(extent)
+    }
+
+    /// Whether a commit's record says that the bytes leading up to it have this hash.
+    pub fn has_seal(payload: &[u8], seal: u64) -> bool {
+        payload.ends_with(&seal.to_le_bytes())
     }
 
     pub fn index(&self, space: Space) -> &Index {

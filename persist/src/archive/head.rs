@@ -24,8 +24,12 @@ pub(super) enum Form {
 }
 
 impl Revision {
-    /// Of an archive's head, whose slots hold hashes that cover all else; or of a whole other file.
-    pub(super) fn of(bytes: &[u8]) -> Self {
+    /// A commit's hash covers all that it holds.
+    pub(super) fn of_commit(commit: Extent) -> Self {
+        Self(xxh3_64(&slot_bytes(commit)))
+    }
+
+    pub(super) fn of_file(bytes: &[u8]) -> Self {
         Self(xxh3_64(bytes))
     }
 }

@@ -21,6 +21,7 @@
 mod changes;
 mod commit;
 mod entry;
+mod file;
 mod head;
 mod index;
 mod key;

@@ -1,5 +1,7 @@
 //! Writing records to the end of a file.
 
+use xxhash_rust::xxh3::Xxh3Default;
+
 use super::record::{Extent, Frame, Kind};
 use crate::Result;
 use crate::storage::Update;
@@ -11,12 +13,13 @@ pub(super) struct Output<'a> {
     update: Option<&'a mut dyn Update>,
     buffer: Vec<u8>,
     end: u64,
+    seal: Xxh3Default,
 }
 
 impl<'a> Output<'a> {
     /// Continues a file of `length` bytes.
     pub fn new(update: Option<&'a mut dyn Update>, length: u64) -> Self {
-        Self { update, buffer: Vec::new(), end: length }
+        Self { update, buffer: Vec::new(), end: length, seal: Xxh3Default::new() }
     }
 
     /// Writes a record. A damaged payload is given the `hash` that it should have, and stays damaged.
@@ -28,7 +31,17 @@ impl<'a> Output<'a> {
         Ok(Extent { offset, length: payload.len() as u64, hash })
     }
 
+    /// The hash of all bytes since the last call of [`start_commit`](Self::start_commit).
+    pub fn seal(&self) -> u64 {
+        self.seal.digest()
+    }
+
+    pub fn start_commit(&mut self) {
+        self.seal.reset();
+    }
+
     pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        self.seal.update(bytes);
         self.end += bytes.len() as u64;
         if self.buffer.len() + bytes.len() > BUFFER_BYTES {
             self.flush()?;

@@ -6,10 +6,11 @@ use std::sync::{Arc, Mutex};
 
 use super::commit::Commit;
 use super::entry::{EntryView, Layouts, missing_layout};
+use super::file::File;
 use super::head::{self, Form, HEAD_BYTES};
-use super::index::{Found, Gap, Pages};
+use super::index::{Found, Gap};
 use super::key::Space;
-use super::record::{Extent, cut_short, malformed};
+use super::record::{Extent, malformed};
 use super::{Entry, Fingerprint, Key, Revision};
 use crate::layout::Layout;
 use crate::storage::{Blob, Location, Stat, lock};
@@ -23,24 +24,17 @@ use crate::{Error, ErrorKind, Result};
 pub struct Archive(pub(super) Arc<Opened>);
 
 pub(super) struct Opened {
-    file: File,
+    pub file: File,
     content: Content,
+    revision: Revision,
+    /// This process wrote the commit, and saw every sync succeed.
+    pub is_own: bool,
     fell_back: Option<Error>,
     layouts: Layouts,
     /// The entries that reads have found damaged, for the next commit to report.
     pub damaged: Mutex<BTreeSet<Key>>,
     /// Commits on top of this one that were reported as failed, and may have landed all the same.
     pub attempts: Mutex<Vec<Revision>>,
-}
-
-/// A file as it was when it was opened.
-#[derive(Clone)]
-struct File {
-    location: Location,
-    blob: Arc<dyn Blob>,
-    stat: Stat,
-    revision: Revision,
-    slots: [Option<Extent>; 2],
 }
 
 enum Content {
@@ -58,6 +52,23 @@ pub struct Listing {
     pub size: u64,
 }
 
+impl Opened {
+    fn new(file: File, content: Content, revision: Revision) -> Self {
+        let (fell_back, is_own, layouts, damaged, attempts) = Default::default();
+        Self { file, content, revision, fell_back, is_own, layouts, damaged, attempts }
+    }
+
+    /// The revision is the file's, even where `commit` is not its newest.
+    fn at(file: File, commit: Commit) -> Self {
+        let revision = Revision::of_commit(*file.commits.last().unwrap_or(&commit.extent));
+        Self::new(file, Content::Commit(commit), revision)
+    }
+
+    fn shared(self) -> Archive {
+        Archive(Arc::new(self))
+    }
+}
+
 impl Archive {
     /// Opens the newest commit, or the one before it if the newest cannot be opened; see
     /// [`fell_back`](Self::fell_back). It reads a few small records, whatever the file's size.
@@ -67,29 +78,26 @@ impl Archive {
     }
 
     pub(super) fn from_blob(location: &Location, blob: Arc<dyn Blob>) -> Result<Self> {
-        Self::from_head(location, blob.clone(), &blob.read_range(0, HEAD_BYTES as u64)?)
-    }
-
-    pub(super) fn from_head(location: &Location, blob: Arc<dyn Blob>, head: &[u8]) -> Result<Self> {
-        let form = Form::of(head)?;
-        // The size is taken after the head, so that it covers a commit that lands in between.
-        let (stat, location) = (blob.stat()?, location.clone());
-        if form == Form::Single {
+        let head = blob.read_range(0, HEAD_BYTES as u64)?;
+        if Form::of(&head)? == Form::Single {
             let bytes = blob.read_all()?;
-            let file =
-                File { location, blob, stat, revision: Revision::of(&bytes), slots: [None; 2] };
-            return Ok(Self::new(file, Content::Single(Entry::from_bytes(&bytes)?), None));
+            let (file, entry) = (File::new(location, blob, [None; 2])?, Entry::from_bytes(&bytes)?);
+            return Ok(
+                Opened::new(file, Content::Single(entry), Revision::of_file(&bytes)).shared()
+            );
         }
-        let (revision, slots) = (Revision::of(head), head::slots(head));
-        let file = File { location, blob, stat, revision, slots };
+        let file = File::new(location, blob, head::slots(&head))?.with_trailing_commits()?;
         let (commit, fell_back) = file.newest_commit()?;
-        let fell_back = fell_back.map(|error| error.in_file(file.location.path()));
-        Ok(Self::new(file, Content::Commit(commit), fell_back))
+        let fell_back = fell_back.map(|error| error.in_file(location.path()));
+        Ok(Opened { fell_back, ..Opened::at(file, commit) }.shared())
     }
 
-    fn new(file: File, content: Content, fell_back: Option<Error>) -> Self {
-        let (layouts, damaged, attempts) = Default::default();
-        Self(Arc::new(Opened { file, content, fell_back, layouts, damaged, attempts }))
+    /// The newest commit of a file that this process has just written.
+    pub(super) fn committed(file: File) -> Result<Self> {
+        match file.newest_commit()? {
+            (commit, None) => Ok(Opened { is_own: true, ..Opened::at(file, commit) }.shared()),
+            (_, Some(error)) => Err(error),
+        }
     }
 
     /// Why this is not the newest commit, if [`open`](Self::open) had to pass that one over.
@@ -101,8 +109,7 @@ impl Archive {
     pub fn previous(&self) -> Result<Option<Self>> {
         let file = &self.0.file;
         let extent = self.commit().and_then(|commit| file.commit_before(commit.extent));
-        let open =
-            |extent| Ok(Self::new(file.clone(), Content::Commit(file.commit(extent)?), None));
+        let open = |extent| Ok(Opened::at(file.clone(), file.commit(extent)?).shared());
         file.location.naming(|| extent.map(open).transpose())
     }
 
@@ -119,7 +126,7 @@ impl Archive {
 
     /// The file's revision when it was opened.
     pub fn revision(&self) -> Revision {
-        self.0.file.revision
+        self.0.revision
     }
 
     /// The file's size and stamp when it was opened.
@@ -194,9 +201,10 @@ impl Archive {
         }
     }
 
-    /// Whether this commit is in the first slot of the head.
-    pub(super) fn is_in_first_slot(&self) -> bool {
-        self.0.file.slots[0] == self.commit().map(|commit| commit.extent)
+    /// Which slot of the head names this commit. After a crash, none may.
+    pub(super) fn slot(&self) -> Option<usize> {
+        let extent = self.commit()?.extent;
+        self.0.file.slots.iter().position(|slot| *slot == Some(extent))
     }
 
     fn read_entry(
@@ -224,38 +232,6 @@ impl Archive {
 
     fn naming<T>(&self, key: &Key, work: impl FnOnce() -> Result<T>) -> Result<T> {
         self.location().naming(|| work().map_err(|error| error.in_entry(key)))
-    }
-}
-
-impl File {
-    fn commit(&self, extent: Extent) -> Result<Commit> {
-        Commit::read(Arc::new(Pages::new(self.blob.clone())), extent, self.stat.size)
-    }
-
-    fn commit_before(&self, later: Extent) -> Option<Extent> {
-        self.slots.into_iter().flatten().find(|extent| extent.offset < later.offset)
-    }
-
-    /// The newest commit that opens, and what is wrong with a newer one.
-    fn newest_commit(&self) -> Result<(Commit, Option<Error>)> {
-        let bad_slot = || match self.stat.size < HEAD_BYTES as u64 {
-            true => cut_short(),
-            false => Error::damaged("the pointer to its newest commit fails its checksum"),
-        };
-        let newest = self.slots.into_iter().flatten().max_by_key(|extent| extent.offset);
-        let newest = newest.ok_or_else(bad_slot)?;
-        match self.commit(newest) {
-            Ok(commit) => {
-                // An unreadable slot can have held a newer commit only if the file goes on.
-                let doubtful = self.slots.contains(&None) && newest.end() < self.stat.size;
-                Ok((commit, doubtful.then(bad_slot)))
-            }
-            Err(error) if error.kind() == ErrorKind::Damaged => match self.commit_before(newest) {
-                Some(previous) => Ok((self.commit(previous)?, Some(error))),
-                None => Err(error),
-            },
-            Err(error) => Err(error),
-        }
     }
 }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::commit::Commit;
 use super::entry::{EntryView, Layouts, missing_layout};
+use super::file::File;
 use super::head::{self, Form, HEAD_BYTES, PREAMBLE_BYTES};
 use super::index::{Found, Pages};
 use super::key::Space;
@@ -111,7 +112,6 @@ impl Salvage {
     fn of(location: &Location, blob: Arc<dyn Blob>) -> Result<Self> {
         blob.pin()?;
         let head = blob.read_range(0, HEAD_BYTES as u64)?;
-        let size = blob.stat()?.size;
         let form = match Form::of(&head) {
             Err(error) if error.kind() == ErrorKind::TooNew => return Err(error),
             form => form,
@@ -122,10 +122,12 @@ impl Salvage {
         let is_single = form.as_ref().map_or(starts_with_record, |form| *form == Form::Single);
         let start = if is_single { PREAMBLE_BYTES } else { HEAD_BYTES } as u64;
 
-        let slots = head::slots(&head);
-        let newest = slots.into_iter().flatten().max_by_key(|commit| commit.offset);
+        let file =
+            File::new(location, blob.clone(), head::slots(&head))?.with_trailing_commits()?;
+        let (slots, size) = (file.slots, file.stat.size);
         // Whatever follows the newest commit is a save that never finished.
-        let end = newest.filter(|_| !slots.contains(&None)).map_or(size, |commit| commit.end());
+        let end =
+            file.commits.last().filter(|_| !file.may_hide_a_commit()).map_or(size, Extent::end);
         let scan = Scan::of(&*blob, start..end.min(size))?;
         if let Err(error) = &form
             && error.kind() == ErrorKind::NotASave

@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use super::changes::{Damage, Watcher};
+use super::file::File;
 use super::head::{HEAD_BYTES, archive_head};
 use super::output::Output;
 use super::record::Extent;
@@ -129,7 +130,7 @@ impl<'a> Target<'a> {
     ///
     /// The base may be from any file. What the target already holds is not written again, and its
     /// last commit is kept as the [`previous`](Archive::previous) one. If `change` or the back end
-    /// fails, the file holds its old commit or, after a failure of the very last step, the new one.
+    /// fails, the file holds its old commit or, after a failure of the last steps, the new one.
     pub fn commit(
         self,
         base: Option<&Archive>,
@@ -139,17 +140,18 @@ impl<'a> Target<'a> {
         location.naming(|| {
             let kept = kept(&current, keeps_previous);
             let length = kept.and_then(length_to_append_at);
-            let in_place = length.map_or(Ok(false), |length| update.keep(length))?;
+            let is_own = base.is_some_and(|base| base.0.is_own) && is_same(base, kept);
+            let in_place = length.map_or(Ok(false), |length| update.keep(length, is_own))?;
             let sources = Sources { kept, in_place, base };
             let Written { previous, newest, damage } =
                 sources.write(Some(&mut *update), &mut *watcher, change)?;
 
             // The slot of the commit in place stays as it is, so that a torn head still has it.
             let mut slots = [newest, previous.unwrap_or(newest)];
-            if in_place && kept.is_some_and(Archive::is_in_first_slot) {
+            if in_place && kept.and_then(Archive::slot) == Some(0) {
                 slots.reverse();
             }
-            let archive = publish(&location, update, &archive_head(slots), base)?;
+            let archive = publish(&location, update, slots, base)?;
             let bytes_written = newest.end() - length.filter(|_| in_place).unwrap_or(0);
             Ok(Committed { damaged: report(damage, base, &archive), archive, bytes_written })
         })
@@ -167,22 +169,31 @@ fn kept(current: &Result<Archive>, wanted: bool) -> Option<&Archive> {
 fn length_to_append_at(current: &Archive) -> Option<u64> {
     let length = current.commit()?.extent.end();
     let is_compact = length <= 2 * current.live_size() + TOLERATED_WASTE;
-    (is_compact && current.fell_back().is_none()).then_some(length)
+    // A commit gets its slot only once it is durable, and nothing may build on one that is not.
+    (is_compact && current.fell_back().is_none() && current.slot().is_some()).then_some(length)
 }
 
 fn publish(
     location: &Location,
     update: Box<dyn Update>,
-    head: &[u8],
+    slots: [Extent; 2],
     base: Option<&Archive>,
 ) -> Result<Archive> {
-    let open =
-        |blob: Arc<dyn Blob>| blob.pin().and_then(|()| Archive::from_head(location, blob, head));
-    update.commit(head).and_then(open).inspect_err(|_| {
-        if let Some(base) = base {
-            lock(&base.0.attempts).push(Revision::of(head));
+    let open = |blob: Arc<dyn Blob>| {
+        blob.pin()?;
+        Archive::committed(File::new(location, blob, slots.map(Some))?)
+    };
+    update.commit(&archive_head(slots)).and_then(open).inspect_err(|_| {
+        if let Some((base, newest)) = base.zip(slots.into_iter().max_by_key(|slot| slot.offset)) {
+            lock(&base.0.attempts).push(Revision::of_commit(newest));
         }
     })
+}
+
+/// With another stamp, one may be a copy of the other that has been damaged since.
+fn is_same(left: Option<&Archive>, right: Option<&Archive>) -> bool {
+    let identity = |archive: Option<&Archive>| Some((archive?.commit()?.extent, archive?.stat()));
+    identity(left) == identity(right)
 }
 
 /// Reads each suspect entry of the new commit, since the changes may have mended it or its layout.
@@ -203,10 +214,7 @@ impl Sources<'_> {
         if base.is_some_and(|base| base.commit().is_none()) {
             return Err(Error::new(ErrorKind::Misuse, "a file of one value cannot be a base"));
         }
-        // With another stamp, the target may be a copy of the base that has been damaged since.
-        let identity =
-            |archive: Option<&Archive>| Some((archive?.commit()?.extent, archive?.stat()));
-        let base_is_kept = identity(base) == identity(kept);
+        let base_is_kept = is_same(base, kept);
         // The base is pinned already, so it is the cheaper of two equal sources.
         let to_copy = if base_is_kept { base } else { kept }.filter(|_| !in_place);
         let to_carry = [to_copy, base.filter(|_| !base_is_kept)].into_iter().flatten();
@@ -219,6 +227,7 @@ impl Sources<'_> {
         );
         if in_place.is_none() {
             output.write(&[0; HEAD_BYTES])?;
+            output.start_commit();
         }
         let total = to_carry.map(Archive::live_size).sum();
         let mut changes = Changes::new(output, in_place, total, watcher);

@@ -70,20 +70,21 @@ pub trait Update: Send {
 
     /// Asks, before any write, to continue after the first `length` bytes of the current file.
     ///
-    /// A back end that cannot append answers `false`, and the new file starts empty.
-    fn keep(&mut self, length: u64) -> Result<bool> {
-        let _ = length;
+    /// A back end that cannot append answers `false`, and the new file starts empty. `is_own` says
+    /// that the file is just as a successful commit of this process left it, and so is durable.
+    fn keep(&mut self, length: u64, is_own: bool) -> Result<bool> {
+        let _ = (length, is_own);
         Ok(false)
     }
 
     /// Adds bytes at the end.
     fn write(&mut self, bytes: &[u8]) -> Result<()>;
 
-    /// Overwrites the start of the file with `head`, makes all of it durable, and returns it pinned.
+    /// Overwrites the start of the file with `head`, makes the file durable, and returns it pinned.
     ///
     /// A new file replaces the old one atomically. After [`keep`](Self::keep), a crash may leave
-    /// anything beyond the kept bytes and any mix of the old head and the new, but no byte of the
-    /// head changes until all that was written is durable.
+    /// anything beyond the kept bytes. The head then changes only once all else is durable, and
+    /// need not be durable itself until the next commit.
     fn commit(self: Box<Self>, head: &[u8]) -> Result<Arc<dyn Blob>>;
 
     /// Deletes the file, if there is one.

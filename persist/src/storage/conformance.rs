@@ -103,7 +103,7 @@ fn a_dropped_update_changes_nothing(storage: &dyn Storage) -> Result<()> {
     write(storage, NAME, b"old")?;
     storage.update(NAME)?.write(b"never")?;
     let mut update = storage.update(NAME)?;
-    update.keep(3)?;
+    update.keep(3, true)?;
     update.write(b"never")?;
     drop(update);
     assert_eq!(read(storage)?, b"old", "a dropped update leaves the file");
@@ -113,7 +113,7 @@ fn a_dropped_update_changes_nothing(storage: &dyn Storage) -> Result<()> {
 fn kept_bytes_precede_written_ones(storage: &dyn Storage) -> Result<()> {
     let before = write(storage, NAME, b"1 kept, and a tail")?.stat()?;
     let mut update = storage.update(NAME)?;
-    let expected: &[u8] = if update.keep(6)? { b"2 kept, added" } else { b"2 added" };
+    let expected: &[u8] = if update.keep(6, false)? { b"2 kept, added" } else { b"2 added" };
     update.write(b", added")?;
     let blob = update.commit(b"2")?;
     assert_eq!(read(storage)?, expected, "the file after `keep`");

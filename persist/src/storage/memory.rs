@@ -99,7 +99,7 @@ impl Update for MemoryUpdate {
         self.current.as_ref().map(|(file, _)| file.clone() as _)
     }
 
-    fn keep(&mut self, length: u64) -> Result<bool> {
+    fn keep(&mut self, length: u64, _: bool) -> Result<bool> {
         let size = self.current.as_ref().map(|(file, _)| lock(&file.0).bytes.len());
         self.kept = usize::try_from(length).ok().filter(|length| Some(*length) <= size);
         Ok(self.kept.is_some())

@@ -24,6 +24,7 @@ pub(super) struct FolderUpdate {
 struct Appending {
     open: Arc<OpenFile>,
     roll_back_to: Option<u64>,
+    name_is_durable: bool,
 }
 
 impl FolderUpdate {
@@ -71,15 +72,17 @@ impl FolderUpdate {
 
 impl Appending {
     fn commit(mut self, head: &[u8]) -> Result<Arc<dyn Blob>> {
-        // The last writer may have failed, or died, before its head or the file's name was durable.
-        // After a failed sync, only writing the bytes again makes the next sync cover them.
+        // Whoever renamed this file into place may have died before syncing the name.
+        if !self.name_is_durable {
+            self.open.at.sync_name()?;
+        }
+        // The old head must be durable before the new one can tear. If a sync has failed since it
+        // was written, only writing it again makes the next sync cover it.
         let old_head = (&*self.open as &dyn Blob).read_range(0, head.len() as u64)?;
         self.open.file.write_at(0, &old_head)?;
         self.open.sync()?;
-        self.open.at.sync_name()?;
         self.roll_back_to = None;
         self.open.file.write_at(0, head)?;
-        self.open.sync()?;
         Ok(self.open.clone())
     }
 }
@@ -87,7 +90,7 @@ impl Appending {
 impl Drop for Appending {
     fn drop(&mut self) {
         if let Some(length) = self.roll_back_to {
-            // If this fails, readers ignore the tail and the next writer cuts it off.
+            // If this fails, the file is as a crash would have left it.
             let _ = cut_to(&self.open, length);
         }
     }
@@ -102,7 +105,7 @@ impl Update for FolderUpdate {
         self.current.clone().map(|open| open as _)
     }
 
-    fn keep(&mut self, length: u64) -> Result<bool> {
+    fn keep(&mut self, length: u64, is_own: bool) -> Result<bool> {
         self.staging()?;
         let Some(current) = &self.current else { return Ok(false) };
         // A second name is likely a backup, which must not grow along with the save.
@@ -115,7 +118,8 @@ impl Update for FolderUpdate {
             return Ok(false);
         }
         cut_to(&open, length)?;
-        self.appending = Some(Appending { open: Arc::new(open), roll_back_to: Some(length) });
+        let (open, roll_back_to) = (Arc::new(open), Some(length));
+        self.appending = Some(Appending { open, roll_back_to, name_is_durable: is_own });
         self.end = length;
         Ok(true)
     }
