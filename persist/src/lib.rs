@@ -6,6 +6,7 @@ pub mod archive;
 pub mod codec;
 pub mod error;
 mod layout;
+pub mod saves;
 pub mod storage;
 pub mod world;
 
@@ -17,4 +18,5 @@ pub use archive::{from_slice, load, save, to_vec};
 pub use codec::{Options, Persist, Value, context};
 pub use error::{Error, ErrorKind, Result};
 pub use persist_derive::Persist;
+pub use saves::{Saves, Slots};
 pub use world::{Game, Report, StableId};

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use super::chunks::{CHUNK_LIST, Cache, CapturedChunk, Stored};
@@ -93,7 +93,7 @@ impl PendingSave {
         progress: &Progress,
     ) -> Result<(Archive, SaveReport)> {
         // Only now, since an earlier save may have changed it after the capture.
-        let base = lock(&self.stored).base.clone();
+        let base = self.base();
         let appends = target.archive().is_ok()
             && base.as_ref().is_some_and(|base| !target.changed_since(base));
         let own_share = if appends || base.is_none() { 0.95 } else { 0.3 };
@@ -116,6 +116,15 @@ impl PendingSave {
         stored.cache.remove_saved(&self.cache);
         self.chunks.iter().for_each(CapturedChunk::mark_stored);
         Ok((committed.archive, SaveReport { damaged: committed.damaged, ..self.report.clone() }))
+    }
+
+    pub fn base(&self) -> Option<Archive> {
+        lock(&self.stored).base.clone()
+    }
+
+    /// Whether a load from this file left something out.
+    pub fn lost_values_of(&self, file: &Path) -> bool {
+        lock(&self.originals).iter().any(|original| original.path == file)
     }
 
     /// Another game's save, or a newer one, is never replaced.

@@ -29,7 +29,7 @@ mod restore;
 mod sections;
 mod snapshot;
 pub(crate) mod task;
-mod workers;
+pub(crate) mod workers;
 
 pub use adapter::{Holds, NewEntities, Plain, Stores, World};
 pub use carried::CarriedSection;

@@ -39,6 +39,10 @@ pub(super) enum Origin {
 }
 
 impl<K> Snapshot<K> {
+    pub(crate) fn used_previous_commit(&self) -> bool {
+        matches!(self.origin, Origin::File { used_previous: true, .. })
+    }
+
     pub(super) fn has_new_damage(&self) -> bool {
         matches!(self.origin, Origin::File { has_new_damage: true, .. })
     }

@@ -134,7 +134,7 @@ impl Job {
     pub fn run(self) {}
 
     /// Where no thread can be started, the job is dropped, and so runs on this one.
-    pub(super) fn run_on_new_thread(self) {
+    pub(crate) fn run_on_new_thread(self) {
         thread::Builder::new().name("persist".into()).spawn(|| self.run()).ok();
     }
 }
@@ -157,6 +157,8 @@ struct Line {
     waiting: VecDeque<Box<dyn FnOnce() + Send>>,
     submitted: u64,
     finished: u64,
+    /// The thread that did, or is doing, the latest work.
+    worker: Option<thread::ThreadId>,
 }
 
 impl Line {
@@ -209,10 +211,14 @@ impl Queue {
         line.finished == line.submitted
     }
 
-    /// Returns once all that was submitted has finished.
+    /// Returns once all that was submitted has finished; at once for a listener, which is part of
+    /// the work and would wait for itself.
     pub fn drain(&self) {
-        let submitted = lock(&self.line).submitted;
-        self.run_through(submitted);
+        let line = lock(&self.line);
+        let is_within = line.is_running() && line.worker == Some(thread::current().id());
+        let last = if is_within { line.finished } else { line.submitted };
+        drop(line);
+        self.run_through(last);
     }
 
     fn run_through(&self, number: u64) {
@@ -221,6 +227,7 @@ impl Queue {
             if !line.is_running()
                 && let Some(work) = line.waiting.pop_front()
             {
+                line.worker = Some(thread::current().id());
                 drop(line);
                 work();
                 line = lock(&self.line);

@@ -46,13 +46,13 @@ impl<K> Clone for Listeners<K> {
     }
 }
 
-pub(super) struct Workers<K> {
+pub(crate) struct Workers<K> {
     /// Saves, and reads of whole games, which must see the saves that were asked for before them.
     pub files: Arc<Queue>,
     /// Reads of chunks, which need not wait for a save.
     pub chunks: Arc<Queue>,
     pub unclaimed: Failures,
-    pub listeners: Listeners<K>,
+    pub(super) listeners: Listeners<K>,
     pub executor: Option<Box<dyn Fn(Job) + Send + Sync>>,
 }
 

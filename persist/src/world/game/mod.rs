@@ -226,6 +226,19 @@ impl<W: World, K: ChunkKey> Game<W, K> {
         self.take_failure().map_or(Ok(()), Err)
     }
 
+    pub(crate) fn identity(&self) -> (&str, u32) {
+        (&self.settings.id, self.settings.version)
+    }
+
+    pub(crate) fn workers(&self) -> &Workers<K> {
+        &self.workers
+    }
+
+    /// Whether a load has left something of the game in progress out.
+    pub(crate) fn has_lost_values(&self) -> bool {
+        self.play.has_noted_original
+    }
+
     /// Runs a job in the background, in the way that the game has chosen.
     pub(crate) fn start(&self, job: Job) {
         match &self.workers.executor {

@@ -1,0 +1,271 @@
+//! What is saved: one value, or a game's world. The rest of this layer does not know which.
+
+use std::borrow::Borrow;
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+use super::index::Row;
+use super::store::{Identity, Store};
+use crate::archive::{Archive, Entry, Key, Part, Target};
+use crate::storage::lock;
+use crate::world::commit::PendingSave;
+use crate::world::task::{Failures, Progress, Queue};
+use crate::world::workers::Workers;
+use crate::world::{ChunkKey, SaveReport, Task, World};
+use crate::{Error, ErrorKind, Game, Options, Persist, Report, Result, codec};
+
+/// The section that holds a single value.
+const VALUE: &str = "persist.Value";
+
+/// What a save holds. It is one of:
+///
+/// - `&value`, for any [`Persist`] type;
+/// - `(&value, &header)`, where the header is a small value for [menus](super::Record::header);
+/// - `(&mut game, &world)`, whose header is the [game's](Game::set_header).
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be saved",
+    note = "pass `&value`, `(&value, &header)` or `(&mut game, &world)`"
+)]
+pub trait State {
+    #[doc(hidden)]
+    fn submit<R: Outcome>(self, request: Request<'_, R>) -> Task<R>;
+}
+
+/// A save that has been asked for. No other crate can name it, or so implement [`State`].
+pub struct Request<'a, R> {
+    pub(super) game: &'a Identity,
+    pub(super) background: &'a Background,
+    pub(super) thread: Thread,
+    pub(super) write: Box<Write<R>>,
+}
+
+type Write<R> = dyn FnOnce(&dyn Payload) -> Result<R> + Send;
+
+/// The result of a save, with the report that a game's listeners are given.
+pub trait Outcome: Borrow<SaveReport> + Send + 'static {}
+
+impl<R: Borrow<SaveReport> + Send + 'static> Outcome for R {}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Thread {
+    This,
+    Other,
+}
+
+/// A state that has been captured.
+pub(super) trait Payload {
+    /// `TooNew` if this build must not replace the archive.
+    fn check(&self, current: &Archive) -> Result<()>;
+
+    /// The commit that it adds to.
+    fn base(&self) -> Option<Archive>;
+
+    /// Whether a load from this file, of the game or of a chunk, left something out.
+    fn lost_values_of(&self, file: &Path) -> bool;
+
+    fn commit(&self, target: Target<'_>, label: &Entry) -> Result<(Archive, SaveReport)>;
+}
+
+/// The saves that are under way.
+pub(super) struct Background {
+    /// For single values. A game brings its own.
+    own: Workers<()>,
+    /// Those of the latest save. All earlier ones are in the same queue, or finished.
+    latest: Mutex<(Arc<Queue>, Failures)>,
+}
+
+impl Default for Background {
+    fn default() -> Self {
+        let own = Workers::new();
+        Self { latest: Mutex::new((own.files.clone(), own.unclaimed.clone())), own }
+    }
+}
+
+impl Background {
+    pub fn finish(&self) {
+        let queue = lock(&self.latest).0.clone();
+        queue.drain();
+    }
+
+    pub fn take_failure(&self) -> Option<Error> {
+        let own = lock(&self.own.unclaimed).pop_front();
+        own.or_else(|| lock(&lock(&self.latest).1).pop_front())
+    }
+
+    /// A task that has failed already.
+    pub fn failed<R: Outcome>(&self, error: Error) -> Task<R> {
+        Arc::new(Queue::default()).submit(self.own.unclaimed.clone(), |_| Err(error), |_| ()).0
+    }
+
+    fn turn_to<K>(&self, workers: &Workers<K>) {
+        if !Arc::ptr_eq(&lock(&self.latest).0, &workers.files) {
+            self.finish();
+            *lock(&self.latest) = (workers.files.clone(), workers.unclaimed.clone());
+        }
+    }
+}
+
+impl<T: Persist> State for &T {
+    fn submit<R: Outcome>(self, request: Request<'_, R>) -> Task<R> {
+        submit_value::<T, (), R>(self, None, request)
+    }
+}
+
+impl<T: Persist, H: Persist> State for (&T, &H) {
+    fn submit<R: Outcome>(self, request: Request<'_, R>) -> Task<R> {
+        submit_value(self.0, Some(self.1), request)
+    }
+}
+
+impl<W: World, K: ChunkKey> State for (&mut Game<W, K>, &W) {
+    fn submit<R: Outcome>(self, request: Request<'_, R>) -> Task<R> {
+        let Request { game: identity, background, thread, write } = request;
+        let (game, world) = self;
+        if let Err(error) = identity.expect_same(game) {
+            return background.failed(error);
+        }
+        background.turn_to(game.workers());
+        let (task, job) = game
+            .queue_save_with(world, false, |save, progress| write(&Captured { save, progress }));
+        if thread == Thread::Other {
+            game.start(job);
+        }
+        task
+    }
+}
+
+struct Captured<'a, S> {
+    save: &'a S,
+    progress: &'a Progress,
+}
+
+impl Payload for Captured<'_, PendingSave> {
+    fn check(&self, current: &Archive) -> Result<()> {
+        self.save.check_may_replace(current)
+    }
+
+    fn base(&self) -> Option<Archive> {
+        self.save.base()
+    }
+
+    fn lost_values_of(&self, file: &Path) -> bool {
+        self.save.lost_values_of(file)
+    }
+
+    fn commit(&self, target: Target<'_>, label: &Entry) -> Result<(Archive, SaveReport)> {
+        self.save.commit(target, Some(label), self.progress)
+    }
+}
+
+struct EncodedValue {
+    value: Entry,
+    header: Option<Entry>,
+    check: fn(&Archive) -> Result<()>,
+}
+
+fn submit_value<T: Persist, H: Persist, R: Outcome>(
+    value: &T,
+    header: Option<&H>,
+    request: Request<'_, R>,
+) -> Task<R> {
+    let Request { game, background, thread, write } = request;
+    let encode = || {
+        let (value, header) = (loadable(value, game)?, header.map(|header| loadable(header, game)));
+        Ok(EncodedValue { value, header: header.transpose()?, check: check_layout::<T> })
+    };
+    let encoded: Result<_> = encode();
+    background.turn_to(&background.own);
+    let (task, job) = background.own.files.submit(
+        background.own.unclaimed.clone(),
+        move |progress| write(&Captured { save: &encoded?, progress }),
+        |_| (),
+    );
+    if thread == Thread::Other {
+        job.run_on_new_thread();
+    }
+    task
+}
+
+/// A good save must never give way to one that `validate` would refuse.
+fn loadable<T: Persist>(value: &T, game: &Identity) -> Result<Entry> {
+    let mut body = Vec::new();
+    let layout = codec::encode_loadable(value, Options::new(), &mut body)?;
+    Ok(Entry {
+        save_version: game.version,
+        parts: vec![Part { name: String::new(), layout, body }],
+    })
+}
+
+fn check_layout<T: Persist>(archive: &Archive) -> Result<()> {
+    value_entry(archive)?.parts.iter().try_for_each(|part| codec::check::<T>(&part.layout))
+}
+
+impl Payload for Captured<'_, EncodedValue> {
+    fn check(&self, current: &Archive) -> Result<()> {
+        (self.save.check)(current)
+    }
+
+    fn base(&self) -> Option<Archive> {
+        None
+    }
+
+    fn lost_values_of(&self, _: &Path) -> bool {
+        false
+    }
+
+    fn commit(&self, target: Target<'_>, label: &Entry) -> Result<(Archive, SaveReport)> {
+        let EncodedValue { value, header, .. } = self.save;
+        let committed = target.commit(None, |changes| {
+            changes.put(&Key::Section(VALUE.into()), value)?;
+            header.iter().try_for_each(|header| changes.put(&Key::Header, header))?;
+            changes.put(&Key::Record, label)?;
+            self.progress.advance(0.9)
+        })?;
+        Ok((committed.archive, SaveReport::default()))
+    }
+}
+
+fn value_entry(archive: &Archive) -> Result<Entry> {
+    let cause = "this save holds a world, not one value: load it with a `Game`";
+    archive.read(&Key::Section(VALUE.into()))?.ok_or_else(|| Error::new(ErrorKind::Mismatch, cause))
+}
+
+pub(super) fn load_value<T: Persist>(archive: &Archive) -> Result<T> {
+    archive.location().naming(|| value_entry(archive)?.decode(Options::new()))
+}
+
+/// Loads just this commit, and holds its file if something of it is not in the world afterwards.
+pub(super) fn load_world<W: World, K: ChunkKey>(
+    store: &Store,
+    row: &Row,
+    game: &mut Game<W, K>,
+    world: &mut W,
+    archive: Archive,
+) -> Result<Report> {
+    store.game()?.expect_same(game)?;
+    let (is_newest, file) = (archive.fell_back().is_none(), archive.location().path());
+    let (task, _job) = game.queue_read(|| Ok(archive));
+    let snapshot = task.wait()?;
+    if is_newest && snapshot.used_previous_commit() {
+        return Err(Error::damaged("a section or a loaded chunk is unreadable").in_file(file));
+    }
+    let report = game.restore(world, &snapshot)?;
+    if game.has_lost_values() {
+        store.hold_for_refusals(row);
+    }
+    Ok(report)
+}
+
+impl Identity {
+    fn expect_same<W: World, K: ChunkKey>(&self, game: &Game<W, K>) -> Result<()> {
+        let (id, version) = game.identity();
+        if (id, version) == (&self.id, self.version) {
+            return Ok(());
+        }
+        let cause = format!(
+            "give `Game` and `Saves` one id and version, not `{id}` {version} and `{}` {}",
+            self.id, self.version
+        );
+        Err(Error::new(ErrorKind::Misuse, cause))
+    }
+}
