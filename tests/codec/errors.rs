@@ -115,3 +115,9 @@ fn a_newer_type_is_too_new_even_beside_a_mismatch() {
         matches!(error.cause(), Cause::NewerType { name, stored: 2, supported: 1 } if name == "Inner")
     );
 }
+
+#[test]
+fn an_entity_outside_a_world_is_refused() {
+    let entity = hecs::World::new().spawn(());
+    assert_eq!(failure(persist::to_vec(&entity)).kind(), ErrorKind::Misuse);
+}
