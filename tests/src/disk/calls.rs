@@ -36,10 +36,8 @@ impl Disk for SimulatedDisk {
         let creates = access == Access::Create;
         let mut machine = self.admitted(if creates { Call::Create } else { Call::Open })?;
         if creates && machine.medium.find(path).is_err() {
-            machine.change(|medium| {
-                let file = medium.new_file();
-                medium.rename(None, Some((path, Some(file))))
-            })?;
+            let file = machine.medium.new_file();
+            machine.medium.rename(None, Some((path, Some(file))))?;
         }
         let file = machine.file_at(path)?;
         machine.handles += 1;
@@ -58,11 +56,11 @@ impl Disk for SimulatedDisk {
     fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
         let mut machine = self.admitted(Call::Rename)?;
         let file = machine.file_at(from)?;
-        machine.change(|medium| medium.rename(Some(from), Some((to, Some(file)))))
+        machine.medium.rename(Some(from), Some((to, Some(file))))
     }
 
     fn remove(&self, path: &Path) -> io::Result<()> {
-        self.admitted(Call::Remove)?.change(|medium| medium.rename(Some(path), None))
+        self.admitted(Call::Remove)?.medium.rename(Some(path), None)
     }
 
     fn create_folder(&self, path: &Path) -> io::Result<()> {
@@ -70,14 +68,14 @@ impl Disk for SimulatedDisk {
         if machine.medium.find(path).is_ok() {
             return Err(io::ErrorKind::AlreadyExists.into());
         }
-        machine.change(|medium| medium.rename(None, Some((path, None))))
+        machine.medium.rename(None, Some((path, None)))
     }
 
     fn sync_folder(&self, path: &Path, flush: Flush) -> io::Result<()> {
         let mut machine = self.machine();
         if machine.admit(Call::SyncFolder(flush))? {
             let (folder, _) = machine.medium.find(path)?;
-            machine.change(|medium| medium.sync_folder(&folder));
+            machine.sync(|medium| medium.sync_folder(&folder));
         }
         Ok(())
     }
@@ -132,7 +130,7 @@ impl DiskFile for Handle {
         };
         if count > 0 {
             let write = Change::Write(offset, bytes[..count].into());
-            machine.change(|medium| medium.change_file(self.file, write));
+            machine.medium.change_file(self.file, write);
         }
         result
     }
@@ -147,7 +145,7 @@ impl DiskFile for Handle {
 
     fn truncate(&self, size: u64) -> io::Result<()> {
         let mut machine = self.disk.admitted(Call::Truncate)?;
-        machine.change(|medium| medium.change_file(self.file, Change::Truncate(size as usize)));
+        machine.medium.change_file(self.file, Change::Truncate(size as usize));
         Ok(())
     }
 
@@ -157,7 +155,7 @@ impl DiskFile for Handle {
         // An error with a code is a platform's refusal to try, which loses nothing.
         let tried = admitted.as_ref().map_or_else(|error| error.raw_os_error().is_none(), |go| *go);
         if tried {
-            machine.change(|medium| medium.sync_file(self.file, admitted.is_ok()));
+            machine.sync(|medium| medium.sync_file(self.file, admitted.is_ok()));
         }
         admitted.map(drop)
     }

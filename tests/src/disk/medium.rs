@@ -1,7 +1,8 @@
 //! What programs see, what is durable, and what a power cut can make of the difference.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -13,6 +14,9 @@ const STALE_BYTE: u8 = 0xa5;
 /// The number of a file, or `None` for a folder.
 type Node = Option<usize>;
 type Names = BTreeMap<PathBuf, Node>;
+
+/// Picks which of so many fates of an unsynced change to follow.
+pub(super) type Pick<'a> = dyn FnMut(usize) -> Range<usize> + 'a;
 
 /// The content of a disk at rest.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -116,14 +120,30 @@ impl File {
         }
     }
 
-    fn after_power_cut(&self, choose: &mut impl FnMut(usize) -> usize) -> Arc<Vec<u8>> {
-        let mut bytes = self.durable.clone();
-        for (change, standing) in &self.changes {
-            let fate = if *standing == Standing::Synced { 0 } else { choose(change.fates()) };
-            change.apply(FATES[fate], &mut bytes);
-        }
-        bytes
+    fn after_power_cut(&self, pick: &mut Pick<'_>) -> BTreeSet<Arc<Vec<u8>>> {
+        let start = BTreeSet::from([self.durable.clone()]);
+        self.changes.iter().fold(start, |outcomes, (change, standing)| {
+            let fates = if *standing == Standing::Synced { 0..1 } else { pick(change.fates()) };
+            branch(outcomes, &FATES[fates], |bytes, fate| change.apply(*fate, bytes))
+        })
     }
+}
+
+/// Each outcome so far, continued in each of the `ways`.
+fn branch<T: Clone + Ord, Way>(
+    outcomes: BTreeSet<T>,
+    ways: impl IntoIterator<Item = Way> + Clone,
+    apply: impl Fn(&mut T, Way),
+) -> BTreeSet<T> {
+    let mut branched = BTreeSet::new();
+    for outcome in outcomes {
+        for way in ways.clone() {
+            let mut outcome = outcome.clone();
+            apply(&mut outcome, way);
+            branched.insert(outcome);
+        }
+    }
+    branched
 }
 
 impl Medium {
@@ -224,51 +244,34 @@ impl Medium {
         }
     }
 
-    /// The disk after a power cut. `choose` picks one of so many fates for each unsynced change.
-    pub fn image(&self, mut choose: impl FnMut(usize) -> usize) -> Image {
-        let mut names = self.durable_names.clone();
-        for change in &self.unsynced_names {
+    /// What a power cut now may leave.
+    pub fn images(&self, pick: &mut Pick<'_>) -> BTreeSet<Image> {
+        let start = BTreeSet::from([self.durable_names.clone()]);
+        let outcomes = self.unsynced_names.iter().fold(start, |outcomes, change| {
             let is_rename = change.removed.is_some() && change.added.is_some();
-            match choose(if is_rename { 3 } else { 2 }) {
-                0 => change.apply(&mut names),
+            branch(outcomes, pick(if is_rename { 3 } else { 2 }), |names, fate| match fate {
+                0 => change.apply(names),
                 1 => {}
                 // A torn rename leaves the file under both names.
                 _ => names.extend(change.added.clone()),
-            }
-        }
-        let mut image = Image::default();
-        let mut numbers = BTreeMap::new();
-        for (path, node) in &names {
-            if path.ancestors().all(|folder| names.contains_key(folder)) {
-                let node = node.map(|file| {
-                    *numbers.entry(file).or_insert_with(|| {
-                        image.files.push(self.files[file].after_power_cut(&mut choose));
-                        image.files.len() - 1
-                    })
-                });
-                image.names.insert(path.clone(), node);
-            }
-        }
-        image
+            })
+        });
+        outcomes.iter().flat_map(|names| self.images_with(names, pick)).collect()
     }
 
-    /// Counts through every sequence of choices, like an odometer whose later wheels may vary.
-    pub fn all_images(&self) -> Vec<Image> {
-        let (mut images, mut wheels) = (Vec::new(), Vec::<(usize, usize)>::new());
-        loop {
-            let mut position = 0;
-            images.push(self.image(|fates| {
-                if position == wheels.len() {
-                    wheels.push((0, fates));
-                }
-                position += 1;
-                wheels[position - 1].0
-            }));
-            while wheels.pop_if(|(choice, fates)| *choice + 1 == *fates).is_some() {}
-            match wheels.last_mut() {
-                Some((choice, _)) => *choice += 1,
-                None => return images,
+    /// Files are numbered anew, so that equal disks give equal images.
+    fn images_with(&self, names: &Names, pick: &mut Pick<'_>) -> BTreeSet<Image> {
+        let (mut image, mut files) = (Image::default(), Vec::new());
+        for (path, node) in names {
+            if path.parent().is_none_or(|folder| image.names.contains_key(folder)) {
+                files.extend(node.filter(|file| !files.contains(file)));
+                let number = files.iter().position(|file| Some(*file) == *node);
+                image.names.insert(path.clone(), number);
             }
         }
+        files.into_iter().fold(BTreeSet::from([image]), |images, file| {
+            let contents = self.files[file].after_power_cut(pick);
+            branch(images, &contents, |image, bytes| image.files.push(bytes.clone()))
+        })
     }
 }

@@ -5,7 +5,7 @@
 mod calls;
 mod medium;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -65,8 +65,8 @@ struct Machine {
     medium: Medium,
     judge: Box<dyn FnMut(Call) -> Verdict + Send>,
     calls: Vec<Call>,
-    /// The medium after each change, while that is being recorded.
-    history: Option<Vec<Medium>>,
+    /// What a power cut could have left so far, while that is being recorded.
+    history: Option<BTreeSet<Image>>,
     capacity: Option<usize>,
     /// The handle that holds each locked file.
     locks: BTreeMap<usize, u64>,
@@ -162,24 +162,25 @@ impl SimulatedDisk {
     pub fn after_power_cut(&self, seed: u64) -> Self {
         let mut random = fastrand::Rng::with_seed(seed);
         let machine = self.machine();
-        Self::boot(machine.platform, &machine.medium.image(|fates| random.usize(..fates)))
+        let images = machine.medium.images(&mut |fates| {
+            let fate = random.usize(..fates);
+            fate..fate + 1
+        });
+        Self::boot(machine.platform, images.first().expect("one fate each gives one image"))
     }
 
     /// All that a power cut now could leave: each unsynced change kept, dropped or torn.
     pub fn power_cuts(&self) -> Vec<Image> {
-        self.machine().medium.all_images()
+        self.machine().medium.images(&mut |fates| 0..fates).into_iter().collect()
     }
 
     /// Runs `work`, and returns all that a power cut at any point of it could leave.
     pub fn power_cuts_during<T>(&self, work: impl FnOnce() -> T) -> (T, Vec<Image>) {
-        let start = self.machine().medium.clone();
-        self.machine().history = Some(vec![start]);
+        self.machine().history = Some(BTreeSet::new());
         let result = work();
-        let history = self.machine().history.take().unwrap_or_default();
-        let mut images: Vec<_> = history.iter().flat_map(Medium::all_images).collect();
-        images.sort();
-        images.dedup();
-        (result, images)
+        let mut images = self.machine().history.take().unwrap_or_default();
+        images.extend(self.power_cuts());
+        (result, images.into_iter().collect())
     }
 
     fn machine(&self) -> MutexGuard<'_, Machine> {
@@ -198,12 +199,12 @@ impl Machine {
         }
     }
 
-    fn change<T>(&mut self, change: impl FnOnce(&mut Medium) -> T) -> T {
-        let result = change(&mut self.medium);
+    /// Only a sync rules outcomes out, so those just before it include all since the last one.
+    fn sync(&mut self, sync: impl FnOnce(&mut Medium)) {
         if let Some(history) = &mut self.history {
-            history.push(self.medium.clone());
+            history.extend(self.medium.images(&mut |fates| 0..fates));
         }
-        result
+        sync(&mut self.medium);
     }
 
     fn file_at(&self, path: &Path) -> io::Result<usize> {

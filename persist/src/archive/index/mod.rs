@@ -47,8 +47,8 @@ struct Visit {
 
 impl Gap {
     fn of_child(parent: &Page, position: usize, until: Option<&[u8]>) -> Self {
-        let until = parent.key_after(position).or(until).map(Box::from);
-        Self { from: parent.items[position].key.clone(), until }
+        let until = parent.key(position + 1).or(until).map(Box::from);
+        Self { from: parent.key(position).unwrap_or_default().into(), until }
     }
 
     fn contains(&self, key: &[u8]) -> bool {
@@ -75,11 +75,10 @@ impl Index {
     pub fn get(&self, pages: &Pages, key: &[u8]) -> Result<Option<Extent>> {
         let mut page = self.top.clone();
         while let Some(position) = page.position_of(key) {
-            let item = &page.items[position];
             if page.height > 0 {
                 page = pages.child(&page, position, None)?;
-            } else if *item.key == *key {
-                return Ok(Some(item.link.extent));
+            } else if page.key(position) == Some(key) {
+                return Ok(Some(page.link(position).extent));
             } else {
                 break;
             }
@@ -99,13 +98,13 @@ impl Iterator for Walk<'_> {
         loop {
             let visit = self.path.last_mut()?;
             let position = visit.next;
-            let Some(item) = visit.page.items.get(position) else {
+            let Some(item) = visit.page.item(position) else {
                 self.path.pop();
                 continue;
             };
             visit.next += 1;
             if visit.page.height == 0 {
-                return Some(Ok(Found::Item(item.clone())));
+                return Some(Ok(Found::Item(item)));
             }
             let span = Gap::of_child(&visit.page, position, visit.until.as_deref());
             let child = self.pages.child(&visit.page, position, span.until.as_deref());

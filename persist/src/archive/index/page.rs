@@ -1,6 +1,7 @@
 //! Reading, checking and writing one page of an index.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use serde::{Deserialize, Serialize};
@@ -35,7 +36,9 @@ pub(in crate::archive) struct Item {
 pub(super) struct Page {
     /// 0 where the items are entries or layouts.
     pub height: u8,
-    pub items: Vec<Item>,
+    /// All keys end to end, since most pages are read for one lookup.
+    keys: Vec<u8>,
+    items: Vec<(Range<usize>, Link)>,
 }
 
 /// The pages of one file.
@@ -54,41 +57,63 @@ impl Link {
     }
 }
 
-fn weight_of(items: &[Item]) -> u64 {
-    items.iter().fold(0, |sum, item| sum.saturating_add(item.link.weight()))
+fn weight_of(items: &[(&[u8], Link)]) -> u64 {
+    items.iter().fold(0, |sum, (_, link)| sum.saturating_add(link.weight()))
 }
 
 impl Page {
-    /// The last item whose key is not above `key`.
-    pub fn position_of(&self, key: &[u8]) -> Option<usize> {
-        self.items.partition_point(|item| *item.key <= *key).checked_sub(1)
+    pub fn empty(height: u8) -> Self {
+        Self { height, ..Self::default() }
     }
 
-    pub fn key_after(&self, position: usize) -> Option<&[u8]> {
-        self.items.get(position + 1).map(|item| &*item.key)
+    pub fn key(&self, position: usize) -> Option<&[u8]> {
+        self.items.get(position).map(|(key, _)| &self.keys[key.clone()])
+    }
+
+    pub fn link(&self, position: usize) -> Link {
+        self.items[position].1
+    }
+
+    pub fn item(&self, position: usize) -> Option<Item> {
+        Some(Item { key: self.key(position)?.into(), link: self.link(position) })
+    }
+
+    pub fn items(&self) -> impl Iterator<Item = Item> {
+        (0..).map_while(|position| self.item(position))
+    }
+
+    /// The last item whose key is not above `key`.
+    pub fn position_of(&self, key: &[u8]) -> Option<usize> {
+        self.items.partition_point(|(own, _)| self.keys[own.clone()] <= *key).checked_sub(1)
     }
 
     /// Writes a page of at least one item, and returns the item that points to it.
     pub fn write(height: u8, items: &[Item], output: &mut Output<'_>) -> Result<Item> {
         let stored: Vec<_> = items.iter().map(|item| (&*item.key, item.link)).collect();
         let mut payload = Vec::new();
-        record::encode(&(height, stored), &mut payload);
+        record::encode(&(height, &stored), &mut payload);
         let extent = output.record(Kind::Page, &payload, Kind::Page.hash(&payload))?;
-        Ok(Item { key: items[0].key.clone(), link: Link { extent, below: weight_of(items) } })
+        Ok(Item { key: items[0].key.clone(), link: Link { extent, below: weight_of(&stored) } })
     }
 
     /// Links point backwards and weights add up, so no file can make a walk loop or outgrow it.
     fn parse(payload: &[u8], link: Link) -> Result<Self> {
         let ((height, items), rest): ((u8, Vec<(&[u8], Link)>), _) = record::decode(payload)?;
-        let items: Vec<_> =
-            items.into_iter().map(|(key, link)| Item { key: key.into(), link }).collect();
         let well_formed = rest.is_empty()
             && height <= MAX_HEIGHT
             && !items.is_empty()
-            && items.is_sorted_by(|left, right| left.key < right.key)
-            && items.iter().all(|item| item.link.extent.end() <= link.extent.offset)
+            && items.is_sorted_by(|(left, _), (right, _)| left < right)
+            && items.iter().all(|(_, below)| below.extent.end() <= link.extent.offset)
             && weight_of(&items) == link.below;
-        if well_formed { Ok(Self { height, items }) } else { Err(malformed()) }
+        if !well_formed {
+            return Err(malformed());
+        }
+        let mut keys = Vec::with_capacity(items.iter().map(|(key, _)| key.len()).sum());
+        let items = items.into_iter().map(|(key, link)| {
+            keys.extend_from_slice(key);
+            (keys.len() - key.len()..keys.len(), link)
+        });
+        Ok(Self { height, items: items.collect(), keys })
     }
 }
 
@@ -111,12 +136,11 @@ impl Pages {
         position: usize,
         until: Option<&[u8]>,
     ) -> Result<Arc<Page>> {
-        let item = &parent.items[position];
-        let page = self.read(item.link)?;
-        let last = &*page.items[page.items.len() - 1].key;
+        let page = self.read(parent.link(position))?;
+        let until = parent.key(position + 1).or(until);
         let fits = page.height + 1 == parent.height
-            && page.items[0].key == item.key
-            && parent.key_after(position).or(until).is_none_or(|until| last < until);
+            && page.key(0) == parent.key(position)
+            && (until.is_none() || page.key(page.items.len() - 1) < until);
         if fits { Ok(page) } else { Err(malformed()) }
     }
 
@@ -128,7 +152,11 @@ impl Pages {
         let page = Arc::new(Page::parse(stored.payload()?, link)?);
         let mut cache = lock(&self.cache);
         if cache.len() >= CACHED_PAGES {
-            cache.clear();
+            // The few pages above the leaves serve many lookups, so they go last.
+            cache.retain(|_, page| page.height > 0);
+            if cache.len() >= CACHED_PAGES / 2 {
+                cache.clear();
+            }
         }
         cache.insert(link.extent, page.clone());
         Ok(page)

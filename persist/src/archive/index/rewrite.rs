@@ -48,20 +48,20 @@ impl Rewrite<'_, '_> {
         mut edits: &[Edit<'_>],
     ) -> Result<Vec<Item>> {
         let Some(below) = page.height.checked_sub(1) else {
-            return Ok(merge(&page.items, edits));
+            return Ok(merge(page, edits));
         };
-        let empty = Page { height: below, items: Vec::new() };
-        let Some(pages) = self.pages.filter(|_| !page.items.is_empty()) else {
+        let empty = Page::empty(below);
+        let Some(pages) = self.pages.filter(|_| page.key(0).is_some()) else {
             let items = self.edited(&empty, until, edits)?;
             return self.write_level(below, &items);
         };
-        let mut items = Vec::with_capacity(page.items.len());
-        for (position, item) in page.items.iter().enumerate() {
-            let next = page.key_after(position);
+        let mut items = Vec::with_capacity(PAGE_ITEMS);
+        for (position, item) in page.items().enumerate() {
+            let next = page.key(position + 1);
             let count = edits.partition_point(|(key, _)| next.is_none_or(|next| *key < next));
             let own = edits.split_off(..count).unwrap_or_default();
             if own.is_empty() {
-                items.push(item.clone());
+                items.push(item);
                 continue;
             }
             let child = unless_damaged(pages.child(page, position, until))?;
@@ -84,14 +84,14 @@ impl Rewrite<'_, '_> {
     }
 }
 
-fn merge(items: &[Item], edits: &[Edit<'_>]) -> Vec<Item> {
-    let mut merged = Vec::with_capacity(items.len() + edits.len());
-    let mut items = items.iter().peekable();
+fn merge(page: &Page, edits: &[Edit<'_>]) -> Vec<Item> {
+    let mut merged = Vec::with_capacity(PAGE_ITEMS + edits.len());
+    let mut items = page.items().peekable();
     for &(key, extent) in edits {
-        merged.extend(std::iter::from_fn(|| items.next_if(|item| *item.key < *key)).cloned());
+        merged.extend(std::iter::from_fn(|| items.next_if(|item| *item.key < *key)));
         items.next_if(|item| *item.key == *key);
         merged.extend(extent.map(|extent| Item { key: key.into(), link: Link::to_leaf(extent) }));
     }
-    merged.extend(items.cloned());
+    merged.extend(items);
     merged
 }
