@@ -30,16 +30,7 @@ impl SpellOutSelf {
     }
 
     fn in_tokens(&self, tokens: TokenStream) -> TokenStream {
-        let replace = |token| match token {
-            TokenTree::Ident(ident) if ident == "Self" => self.0.clone(),
-            TokenTree::Group(group) => {
-                let mut inner = Group::new(group.delimiter(), self.in_tokens(group.stream()));
-                inner.set_span(group.span());
-                TokenTree::Group(inner).into()
-            }
-            other => TokenStream::from(other),
-        };
-        tokens.into_iter().map(replace).collect()
+        replace_idents(tokens, &|ident, _| (ident == "Self").then(|| self.0.clone()))
     }
 }
 
@@ -76,6 +67,47 @@ fn mentions(tokens: impl ToTokens, parameter: &GenericParam) -> bool {
 /// Whether `tokens` mention any parameter, lifetimes included.
 pub fn mentions_any(tokens: impl ToTokens, generics: &Generics) -> bool {
     generics.params.iter().any(|parameter| mentions(&tokens, parameter))
+}
+
+/// Whether some parameter is mentioned by both.
+pub fn share_any(first: impl ToTokens, second: impl ToTokens, generics: &Generics) -> bool {
+    generics.params.iter().any(|p| mentions(&first, p) && mentions(&second, p))
+}
+
+/// Makes `tokens` usable outside the type, as far as its lifetimes go.
+pub fn with_static_lifetimes(tokens: TokenStream, generics: &Generics) -> TokenStream {
+    if generics.lifetimes().next().is_none() {
+        return tokens;
+    }
+    replace_idents(tokens, &|ident, is_lifetime| {
+        let is_declared = generics.lifetimes().any(|parameter| parameter.lifetime.ident == *ident);
+        (is_lifetime && is_declared).then(|| quote!(static))
+    })
+}
+
+/// `replacement` is given each identifier, and whether it is the name of a lifetime.
+fn replace_idents(
+    tokens: TokenStream,
+    replacement: &dyn Fn(&Ident, bool) -> Option<TokenStream>,
+) -> TokenStream {
+    let mut after_quote = false;
+    let replace = |token: TokenTree| {
+        let is_quote = matches!(&token, TokenTree::Punct(punct) if punct.as_char() == '\'');
+        let is_lifetime = std::mem::replace(&mut after_quote, is_quote);
+        match token {
+            TokenTree::Ident(ident) => {
+                replacement(&ident, is_lifetime).unwrap_or_else(|| ident.into_token_stream())
+            }
+            TokenTree::Group(group) => {
+                let stream = replace_idents(group.stream(), replacement);
+                let mut replaced = Group::new(group.delimiter(), stream);
+                replaced.set_span(group.span());
+                replaced.into_token_stream()
+            }
+            other => other.into(),
+        }
+    };
+    tokens.into_iter().map(replace).collect()
 }
 
 /// The parameters that `types` use, with the bounds that speak of those alone.

@@ -8,6 +8,7 @@ pub mod error;
 mod layout;
 pub mod saves;
 pub mod storage;
+pub mod testing;
 pub mod world;
 
 #[doc(hidden)]

@@ -4,6 +4,7 @@ pub use std::option::Option::{None, Some};
 pub use std::result::Result::{self, Err, Ok};
 
 pub use inventory;
+pub use persist_derive::check_package;
 pub use typeid::of as type_id;
 
 pub use crate::codec::defaults::{Filler, HasDefault};
@@ -11,5 +12,6 @@ pub use crate::codec::snapshot::{CloneField, TakeSnapshot, Upgrade, finish_snaps
 pub use crate::codec::support::{Derived, Origin, Outcome, attempt};
 pub use crate::codec::{Fields, Nature, PackedRow, Persist, Place, Reader, Refused, Serde, Writer};
 pub use crate::layout::{Body, Field, Named, Shape, Slot, Variant};
+pub use crate::testing::support::*;
 pub use crate::world::enrol as enrolment;
 pub use crate::{__enrol as enrol, Error};

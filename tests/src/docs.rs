@@ -8,3 +8,6 @@ struct Durability;
 
 #[doc = include_str!("../../docs/format.md")]
 struct Format;
+
+#[doc = include_str!("../../docs/evolving.md")]
+struct Evolving;

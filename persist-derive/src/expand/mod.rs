@@ -5,6 +5,7 @@
 
 mod bounds;
 mod enrol;
+mod guard;
 mod hooks;
 mod nature;
 mod read;
@@ -19,10 +20,13 @@ use syn::spanned::Spanned;
 use syn::{Expr, Generics, Type};
 
 use crate::attributes::{Route, Stated};
+use crate::lock::Lock;
 use crate::model::{Field, Model, Variant};
+use crate::package::Package;
 use snapshots::Snapshots;
 
-pub fn expand(model: &Model) -> TokenStream {
+/// `package` is given for the types of a library or program, and not for those of its tests.
+pub fn expand(model: &Model, package: Option<&Package>, lock: Option<&Lock>) -> TokenStream {
     let output = Output::new(model);
     let declarations = output.snapshots.declare();
     let impls = output.scoped([
@@ -31,16 +35,19 @@ pub fn expand(model: &Model) -> TokenStream {
         output.upgrades(),
         output.take_snapshot(),
         output.enrol(),
+        package.map(|package| output.declare(package)).unwrap_or_default(),
+        lock.map(|lock| output.enforce(lock)).unwrap_or_default(),
     ]);
     quote!(#declarations #impls)
 }
 
 /// The errors, with enough beside them that the type's users report no further ones.
-pub fn fallback(model: &Model, errors: syn::Error) -> TokenStream {
+pub fn fallback(model: &Model, errors: syn::Error, lock: Option<&Lock>) -> TokenStream {
     let output = Output::new(model);
     let declarations = output.snapshots.declare();
+    let shape = output.shape();
     let persist = quote! {
-        const SHAPE: &'static __p::Shape = &__p::Shape::Text;
+        const SHAPE: &'static __p::Shape = #shape;
         fn write(_: &Self, _: &mut __p::Writer<'_>, _: __p::Place) {}
         fn read(_: &mut __p::Reader<'_>, _: __p::Place) -> __p::Result<Self, __p::Refused> {
             ::core::unreachable!()
@@ -49,6 +56,7 @@ pub fn fallback(model: &Model, errors: syn::Error) -> TokenStream {
     let impls = output.scoped([
         output.implement(quote!(__p::Persist), persist),
         output.implement(quote!(__p::Derived), quote!()),
+        lock.map(|lock| output.enforce(lock)).unwrap_or_default(),
     ]);
     let errors = errors.into_compile_error();
     quote!(#errors #declarations #impls)
@@ -113,7 +121,8 @@ impl<'a> Output<'a> {
         };
         let persist = self.implement(quote!(__p::Persist), persist);
         let derived = self.implement(quote!(__p::Derived), derived);
-        quote!(#persist #derived)
+        // Or else an error about a parent would list every derived type in the program.
+        quote!(#persist #[diagnostic::do_not_recommend] #derived)
     }
 
     /// Lets the type stand in for another crate's.

@@ -4,6 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::{Output, form, number};
+use crate::generics::share_any;
 use crate::model::{Body, Record, Slot};
 
 impl Output<'_> {
@@ -11,8 +12,7 @@ impl Output<'_> {
         let model = self.model;
         let (name, version) = (&model.name, number(model.version));
         let was = model.options.was.iter().map(|was| &was.value);
-        let types = &self.arguments;
-        let constants = model.generics.const_params().map(|parameter| &parameter.ident);
+        let arguments = self.argument_shapes();
         let body = match &model.body {
             Body::Struct(record) | Body::Converted(record, _) => {
                 let fields = fields(record);
@@ -31,14 +31,30 @@ impl Output<'_> {
                 name: #name,
                 was: &[#(#was),*],
                 version: #version,
-                arguments: &[
-                    #(<#types as __p::Persist>::SHAPE,)*
-                    #(&__p::Shape::Array(&__p::Shape::Tuple(&[]), #constants as _),)*
-                ],
+                arguments: &[#(#arguments),*],
                 id: __p::type_id::<Self>,
                 body: || const { #body },
             })
         }
+    }
+
+    /// The arguments that saved fields use, oldest first, so that a new one never displaces the
+    /// others in the lock. A constant is described as an array of that many `()`.
+    fn argument_shapes(&self) -> Vec<TokenStream> {
+        let generics = &self.model.generics;
+        let types = self.arguments.iter().map(|ty| quote!(<#ty as __p::Persist>::SHAPE));
+        let constants = generics.const_params().map(|parameter| {
+            let constant = &parameter.ident;
+            quote!(&__p::Shape::Array(&__p::Shape::Tuple(&[]), #constant as _))
+        });
+        let first_use = |shape: &TokenStream| {
+            let users = self.model.fields().filter(|field| share_any(&field.ty, shape, generics));
+            users.map(|field| field.slot.since).min()
+        };
+        let mut shapes: Vec<_> =
+            types.chain(constants).filter(|s| first_use(s).is_some()).collect();
+        shapes.sort_by_cached_key(first_use);
+        shapes
     }
 }
 

@@ -6,6 +6,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::parse_quote;
 
+use super::guard::tested_builds;
 use super::snapshots::Snapshots;
 use super::{Output, at, constructor, default_value, local, number};
 use crate::model::{Body, Era, Field, Record, Variant};
@@ -69,8 +70,16 @@ impl Output<'_> {
         }
         if let Some(step) = era.exit {
             let (function, next) = (&step.function, self.snapshots.ty(step.to.value));
-            let stepped =
-                quote_spanned!(at(function)=> __p::attempt::<#next, _>(|| #function(__old))?);
+            let (name, to, tested_builds) =
+                (&self.model.name, number(step.to.value), tested_builds());
+            let stepped = quote_spanned! {at(function)=>
+                __p::attempt::<#next, _>(|| {
+                    let __new = #function(__old);
+                    #tested_builds
+                    __p::note_step(#name, #to);
+                    __new
+                })?
+            };
             return self.call_upgrade(step.to.value, stepped);
         }
         if let Body::Converted(_, module) = &self.model.body {

@@ -37,6 +37,7 @@ pub use reader::{Reader, Refused};
 pub(crate) use references::{ReferenceMap, Translated};
 pub(crate) use rows::{DanglingReference, RowError, RowReader, RowWriter};
 pub use serde_field::Serde;
+pub(crate) use serde_field::encode as serde_bytes;
 pub(crate) use single::{check, decode, encode, encode_loadable, layout_of, parse_layout};
 pub use value::{Difference, Record, Value};
 pub(crate) use value::{ValueRows, read_values};

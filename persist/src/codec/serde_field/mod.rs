@@ -41,7 +41,7 @@ fn with_room<R>(work: impl FnOnce() -> R) -> R {
 // Both directions claim to be human-readable, as serde's own buffer for `flatten` and `untagged`
 // does. Otherwise a type with two forms, such as `IpAddr`, is written in one and read in the other.
 
-fn encode<T: Serialize + DeserializeOwned>(value: &T) -> Result<Vec<u8>, String> {
+pub(crate) fn encode<T: Serialize + DeserializeOwned>(value: &T) -> Result<Vec<u8>, String> {
     audit::audit(value)?;
     let mut serializer =
         rmp_serde::Serializer::new(Vec::new()).with_struct_map().with_human_readable();

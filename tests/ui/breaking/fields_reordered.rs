@@ -1,0 +1,10 @@
+use persist::Persist;
+
+#[derive(Persist)]
+#[persist(name = "game.Health")]
+struct Health {
+    max: u32,
+    current: u32,
+}
+
+fn main() {}

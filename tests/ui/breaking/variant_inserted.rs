@@ -1,0 +1,11 @@
+use persist::Persist;
+
+#[derive(Persist)]
+#[persist(name = "game.Weapon")]
+enum Weapon {
+    Fist,
+    Axe,
+    Bow { arrows: u8, range: u8 },
+}
+
+fn main() {}

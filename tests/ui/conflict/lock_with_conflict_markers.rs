@@ -1,0 +1,6 @@
+use persist::Persist;
+
+#[derive(Persist)]
+struct Health;
+
+fn main() {}

@@ -1,0 +1,3 @@
+fn main() {
+    persist::testing::check!(deleted("game.Pet"));
+}

@@ -1,0 +1,11 @@
+use persist::Persist;
+
+#[derive(Persist)]
+#[persist(name = Health)]
+#[persist(version)]
+struct Health {
+    #[persist(was = "hit points")]
+    current: u32,
+}
+
+fn main() {}

@@ -1,0 +1,8 @@
+use persist::Persist;
+
+#[derive(Persist)]
+union Health {
+    current: u32,
+}
+
+fn main() {}
