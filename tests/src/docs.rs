@@ -11,3 +11,9 @@ struct Format;
 
 #[doc = include_str!("../../docs/evolving.md")]
 struct Evolving;
+
+#[doc = include_str!("../../README.md")]
+struct Readme;
+
+#[doc = include_str!("../../docs/guide.md")]
+struct Guide;
