@@ -132,3 +132,21 @@ fn an_index_from_a_later_persist_is_left_alone_and_saving_still_works() {
     assert!(saves.collect_garbage().unwrap().postponed);
     assert_eq!(read(&memory, INDEX), before);
 }
+
+#[test]
+fn an_index_of_many_pages_is_mended_wherever_a_block_is_lost() {
+    let (memory, saves) = playing();
+    for value in 0..40_u32 {
+        saves.save(To::Manual(""), (&value, &value)).unwrap();
+    }
+    delete(&memory, INDEX);
+    let (expected, whole) = (saves.list(SOLO).unwrap(), read(&memory, INDEX));
+    for start in (0..whole.len() - 50).step_by(300) {
+        write(&memory, INDEX, &[&whole[..start], &[0; 50], &whole[start + 50..]].concat());
+        let saved = saves.save(To::Quick, &0_u32).unwrap();
+        assert!(saved.housekeeping_error.is_none(), "at {start}");
+        saves.delete(&saved.record).unwrap();
+        assert_eq!(saves.list(SOLO).unwrap(), expected);
+        assert!(!saves.garbage().unwrap().postponed, "at {start}");
+    }
+}

@@ -89,6 +89,19 @@ fn two_builds_each_find_their_own_save_in_a_slot() -> Result<()> {
 }
 
 #[test]
+fn a_save_beside_a_newer_one_is_not_hidden_by_an_older_held_file() -> Result<()> {
+    let memory = Memory::new();
+    let (ours, theirs) = (slots_in(&memory), slots_in(&memory));
+    ours.write(0, &1_u32)?;
+    theirs.write(0, &2_u32)?;
+    ours.write(0, &3_u32)?;
+    Slots::new(release(&memory, 2), 1).write(0, &4_u32)?;
+    slots_in(&memory).write(0, &5_u32)?;
+    assert_eq!((slots_in(&memory).load::<u32>(0)?, files(&memory).len()), (5, 3));
+    Ok(())
+}
+
+#[test]
 fn a_slot_that_changed_since_it_was_loaded_is_not_overwritten() -> Result<()> {
     let memory = Memory::new();
     let (ours, theirs) = (slots_in(&memory), slots_in(&memory));

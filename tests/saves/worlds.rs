@@ -192,6 +192,27 @@ fn a_check_finds_a_damaged_distant_chunk_which_does_not_stop_a_resume() -> Resul
 }
 
 #[test]
+fn what_is_left_of_a_damaged_save_can_go_on_as_a_new_run() -> Result<()> {
+    let (memory, saves) = playing();
+    let (mut game, mut land) = new_game();
+    land.gold.0 = 8;
+    assert!(game.load_chunks(&mut land, [1])?.is_clean());
+    let record = saves.save(To::Quick, (&mut game, &land))?.record;
+    spoil(&memory, record.file(), &tiles(1));
+    let refusal = saves.resume_game(&record, SOLO, &mut game, &mut land).unwrap_err();
+    assert!(matches!(refusal, ResumeError::Damaged { previous: None, .. }));
+
+    let (mut game, mut land) = new_game();
+    assert!(!game.load(&mut land, saves.state_of(&record)?.location())?.is_clean());
+    saves.start(SOLO)?;
+    let rescued = saves.save(To::Quick, (&mut game, &land))?.record;
+    land.gold.0 = 0;
+    assert!(saves.resume_game(&rescued, SOLO, &mut game, &mut land)?.confirm().is_clean());
+    assert_eq!(land.gold.0, 8);
+    Ok(())
+}
+
+#[test]
 fn the_world_of_an_unconfirmed_resume_is_never_saved_into_the_active_run() -> Result<()> {
     let (memory, saves) = playing();
     let (mut game, mut land) = new_game();

@@ -127,7 +127,7 @@ impl Save {
             saved: self.time,
             play_time: self.play_time,
             replaced_run: placement.replace.and_then(Row::run).filter(|run| *run != self.run.id),
-            stand_in: placement.is_stand_in,
+            stands_in_for: placement.stands_in_for,
         })
     }
 

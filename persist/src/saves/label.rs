@@ -52,8 +52,8 @@ pub(super) struct Label {
     pub play_time: Duration,
     /// The run of the file's previous commit, which erasing that run has to remove.
     pub replaced_run: Option<RunId>,
-    /// It was written beside a save that was too new for its writer.
-    pub stand_in: bool,
+    /// The sequence number of a slot's save that was too new for this one's writer.
+    pub stands_in_for: Option<u64>,
 }
 
 impl Label {

@@ -23,18 +23,13 @@ pub struct Resumed<T> {
     run: Arc<Run>,
 }
 
-/// How much of an archive is verified.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Depth {
-    Globals,
-    Chunks,
-}
-
 impl Saves {
     /// Whether a record can be resumed in this mode. It verifies all of its archive, and reads no
     /// other.
     pub fn check(&self, record: &Record, mode: &str) -> Result<(), ResumeError> {
-        self.open(record, mode, Depth::Chunks, |_, _| Ok(()))
+        self.open(record, mode, |commit, _| {
+            verify(&commit, commit.globals().chain(commit.chunks()))
+        })
     }
 
     /// Loads the value that a record was saved with.
@@ -46,7 +41,7 @@ impl Saves {
         self.resume_with(record, mode, |archive| load_value(&archive))
     }
 
-    /// Loads a record into a world. Chunks are verified as they are loaded.
+    /// Loads a record into a world. Chunks that are not loaded now are verified when they are.
     ///
     /// If values are refused, the file is held from now on.
     pub fn resume_game<W: World, K: ChunkKey>(
@@ -72,7 +67,7 @@ impl Saves {
         self.store.game()?;
         self.background.finish();
         let index = self.store.index(Headers::Skip)?;
-        self.open(record, mode, Depth::Globals, |archive, label| {
+        self.open(record, mode, |archive, label| {
             let run = Run::resume(record.file(), label, &index, (self.store.clock)());
             Ok(Resumed { loaded: load(archive)?, saves: self.clone(), run: Arc::new(run) })
         })
@@ -94,12 +89,11 @@ impl Saves {
         }
     }
 
-    /// Verifies just the commit that a record stands for, and hands it to `load`.
+    /// Hands `load` just the commit that a record stands for. Damage that it meets is refused.
     pub(super) fn open<T>(
         &self,
         record: &Record,
         mode: &str,
-        depth: Depth,
         load: impl FnOnce(Archive, &Label) -> Result<T>,
     ) -> Result<T, ResumeError> {
         self.admit(record, mode)?;
@@ -115,13 +109,14 @@ impl Saves {
             if record.row.label.as_ref() != Some(&label) {
                 return Err(ResumeError::Replaced);
             }
-            verify(&commit, depth)?;
+            // No load reads the header, but the next save would carry it.
+            commit.read(&Key::Header)?;
             Ok(self.store.noting_too_new(&record.row, load(commit, &label))?)
         });
         match opened {
             Err(ResumeError::Damaged { error, .. }) if !record.is_previous => {
                 self.note_damage(&file, record.file());
-                let previous = self.previous_record(&file, record.file(), depth);
+                let previous = self.previous_record(&file, record.file());
                 let previous = previous.filter(|previous| self.admit(previous, mode).is_ok());
                 Err(ResumeError::Damaged { error, previous: previous.map(Box::new) })
             }
@@ -130,9 +125,9 @@ impl Saves {
     }
 
     /// The save before the newest, if it can be read and is whole.
-    fn previous_record(&self, file: &Archive, name: &str, depth: Depth) -> Option<Record> {
+    fn previous_record(&self, file: &Archive, name: &str) -> Option<Record> {
         let commit = previous_commit(file).ok()??;
-        verify(&commit, depth).ok()?;
+        verify(&commit, commit.globals()).ok()?;
         let row =
             Row::of(name, &commit, Label::read(&commit).ok()?, commit.read(&Key::Header).ok()?);
         let mut record = self.store.record(row, None)?;
@@ -156,10 +151,8 @@ fn previous_commit(file: &Archive) -> Result<Option<Archive>> {
     if file.fell_back().is_some() { Ok(Some(file.clone())) } else { file.previous() }
 }
 
-fn verify(commit: &Archive, depth: Depth) -> Result<()> {
-    let read = |listing: Result<Listing>| commit.read(&listing?.key).map(drop);
-    commit.globals().try_for_each(read)?;
-    if depth == Depth::Chunks { commit.chunks().try_for_each(read) } else { Ok(()) }
+fn verify(commit: &Archive, mut entries: impl Iterator<Item = Result<Listing>>) -> Result<()> {
+    entries.try_for_each(|listing| commit.read(&listing?.key).map(drop))
 }
 
 impl<T> Resumed<T> {

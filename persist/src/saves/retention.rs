@@ -24,8 +24,7 @@ pub(super) struct Placement<'a> {
     pub beside: Option<&'a Row>,
     /// Autosaves beyond a limit that has been lowered.
     pub surplus: Vec<&'a Row>,
-    /// A save that it would compete with is too new for this build.
-    pub is_stand_in: bool,
+    pub stands_in_for: Option<u64>,
 }
 
 impl Aim {
@@ -38,7 +37,10 @@ impl Aim {
         let rivals = index.rows.iter().filter(|row| {
             row.is_live() && row.kind() == Some(kind) && self.competes_with(store, run, kind, row)
         });
-        let is_stand_in = rivals.clone().any(|row| store.is_too_new(row));
+        let foremost = rivals.clone().max_by_key(|row| precedence(row));
+        let stands_in_for = foremost
+            .filter(|row| run.slot.is_some() && store.is_too_new(row))
+            .and_then(|row| row.label.as_ref().map(|label| label.sequence));
         let (mut free, held): (Vec<_>, Vec<_>) =
             rivals.partition(|row| store.held(row, Some(run)).is_none() && self.expects(run, row));
 
@@ -52,7 +54,7 @@ impl Aim {
             });
             1
         };
-        let mut placement = Placement { is_stand_in, ..Placement::default() };
+        let mut placement = Placement { stands_in_for, ..Placement::default() };
         if free.len() >= limit {
             placement.replace = Some(free[0]);
             if kind == Kind::Auto {
@@ -82,11 +84,9 @@ impl Aim {
 
 /// Orders the files of one slot: the greatest is the slot's save.
 ///
-/// What an earlier release wrote beside a later one's save does not hide that save from its owner.
+/// What an earlier release wrote beside a later one's save comes just below that save, so that each
+/// release finds its own.
 pub(super) fn precedence(row: &Row) -> impl Ord + use<> {
-    let gives_way = row
-        .label
-        .as_ref()
-        .is_some_and(|label| label.stand_in && matches!(label.role, Role::Save(Kind::Slot(_))));
-    (row.label.is_some(), !gives_way, row.sequence())
+    let stands_in_for = row.label.as_ref().and_then(|label| label.stands_in_for);
+    (stands_in_for.unwrap_or(row.sequence()), stands_in_for.is_none(), row.sequence())
 }

@@ -35,7 +35,7 @@ type ResumeRule = dyn Fn(&Record) -> Result<(), String> + Send + Sync;
 ///     let gold: u32 = saves.resume(&record, "solo")?.confirm();
 ///     assert_eq!(gold, 120);
 /// }
-/// # persist::Result::Ok(())
+/// # Ok::<(), persist::Error>(())
 /// ```
 #[derive(Clone)]
 pub struct Saves {
@@ -91,6 +91,8 @@ impl Saves {
     /// Keeps the saves in this back end.
     #[must_use]
     pub fn storage(mut self, storage: impl Storage + 'static) -> Self {
+        // A run belongs to the place where it was started.
+        self.active = Arc::default();
         self.store.storage = Ok(Arc::new(storage));
         self
     }

@@ -5,7 +5,6 @@ use std::sync::{Arc, Mutex};
 
 use super::index::{Headers, Index, Row};
 use super::label::Role;
-use super::resume::Depth;
 use super::retention::{Aim, precedence};
 use super::run::Run;
 use super::state::{State, Thread, load_value, load_world};
@@ -26,7 +25,7 @@ use crate::{Error, ErrorKind, Game, Persist, Report, Result};
 /// slots.write(0, &vec![120_u32, 85])?;
 /// assert_eq!(slots.load::<Vec<u32>>(0)?, [120, 85]);
 /// assert!(!slots.exists(1)?);
-/// # persist::Result::Ok(())
+/// # Ok::<(), persist::Error>(())
 /// ```
 #[derive(Clone)]
 pub struct Slots {
@@ -104,7 +103,7 @@ impl Slots {
         let mut rows = self.files(slot, &index)?;
         let Some(shown) = rows.pop() else { return Ok(()) };
         // Beside a stand-in, any file may be one whose types are too new for this build.
-        let is_stand_in = shown.label.as_ref().is_some_and(|label| label.stand_in);
+        let is_stand_in = shown.label.as_ref().is_some_and(|label| label.stands_in_for.is_some());
         rows.retain(|row| !is_stand_in && store.held(row, None).is_none());
         rows.push(shown);
         store.remove(&rows, |_| ())
@@ -120,9 +119,8 @@ impl Slots {
         let mut outcome = Err(Error::new(ErrorKind::NotFound, format!("slot {slot} is empty")));
         let rows = self.files(slot, &index)?.into_iter().rev();
         for record in rows.filter_map(|row| store.record(row.clone(), None)) {
-            let mut open = |record: &Record| {
-                self.saves.open(record, "", Depth::Globals, |archive, _| load(record, archive))
-            };
+            let mut open =
+                |record: &Record| self.saves.open(record, "", |archive, _| load(record, archive));
             outcome = match open(&record) {
                 Err(ResumeError::Damaged { previous: Some(previous), .. })
                     if which == Which::NewestWhole =>

@@ -246,7 +246,7 @@ pub(super) fn load_world<W: World, K: ChunkKey>(
     let (is_newest, file) = (archive.fell_back().is_none(), archive.location().path());
     let (task, _job) = game.queue_read(|| Ok(archive));
     let snapshot = task.wait()?;
-    if is_newest && snapshot.used_previous_commit() {
+    if snapshot.has_new_damage() || is_newest && snapshot.used_previous_commit() {
         return Err(Error::damaged("a section or a loaded chunk is unreadable").in_file(file));
     }
     let report = game.restore(world, &snapshot)?;

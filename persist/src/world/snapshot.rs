@@ -43,7 +43,7 @@ impl<K> Snapshot<K> {
         matches!(self.origin, Origin::File { used_previous: true, .. })
     }
 
-    pub(super) fn has_new_damage(&self) -> bool {
+    pub(crate) fn has_new_damage(&self) -> bool {
         matches!(self.origin, Origin::File { has_new_damage: true, .. })
     }
 }

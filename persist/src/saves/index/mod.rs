@@ -90,18 +90,19 @@ impl Index {
             let target = lock_target(storage, names::INDEX)?;
             let Reconciled { mut index, base } =
                 Self::reconcile(storage, target.archive(), headers)?;
-            let base = base?;
+            // Headers that go with a damaged base are read from their archives by the next list.
+            let listed = base?.and_then(|base| {
+                let keys: Result<Vec<_>> = base.globals().map(|listing| Ok(listing?.key)).collect();
+                Some((keys.ok()?, base))
+            });
+            let (keys, base) = listed.unzip();
             change(&mut index);
             let rows = Entry::of(&index.rows, 0, Options::new())?;
             let with_header = index.rows.iter().filter(|row| row.has_header);
             let wanted: BTreeSet<_> = with_header.clone().map(header_key).collect();
             let commit = target.commit(base.as_ref(), |changes| {
-                for listing in base.iter().flat_map(Archive::globals) {
-                    let key = listing?.key;
-                    if !wanted.contains(&key) {
-                        changes.remove(&key);
-                    }
-                }
+                let stale = keys.iter().flatten().filter(|key| !wanted.contains(key));
+                stale.for_each(|key| changes.remove(key));
                 for row in with_header {
                     row.header.iter().try_for_each(|entry| changes.put(&header_key(row), entry))?;
                 }
