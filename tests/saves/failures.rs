@@ -5,7 +5,7 @@ use std::sync::mpsc;
 use persist::saves::{Kind, Saved, To};
 use persist::storage::Memory;
 use persist::{ErrorKind, Result, Saves};
-use persist_tests::disk::{Call, SimulatedDisk};
+use persist_tests::disk::{Call, SimulatedDisk, Verdict};
 
 use crate::support::*;
 
@@ -104,4 +104,32 @@ fn dropping_the_handle_finishes_its_saves_in_order() {
     (1..=20_u32).for_each(|value| drop(saves.save_in_background(To::Auto, &value)));
     drop(saves);
     assert_eq!(contents(&open(&memory)), [20, 19, 18].map(|value| (Kind::Auto, value)));
+}
+
+#[test]
+fn saves_that_queue_up_share_one_update_of_the_index() {
+    let disk = SimulatedDisk::default();
+    let saves = open(&disk.folder("/saves"));
+    saves.start(SOLO).unwrap();
+    let syncs = || {
+        disk.take_calls()
+            .into_iter()
+            .filter(|call| matches!(call, Call::Sync(_) | Call::SyncFolder(_)))
+            .count()
+    };
+    save(&saves, To::Quick, 0);
+    syncs();
+    save(&saves, To::Quick, 1);
+    assert_eq!(syncs(), 4);
+
+    let (release, released) = mpsc::channel::<()>();
+    disk.judge(move |_| {
+        released.recv().unwrap_err();
+        Verdict::Proceed
+    });
+    (2..=11_u32).for_each(|value| drop(saves.save_in_background(To::Quick, &value)));
+    drop(release);
+    saves.finish_saves().unwrap();
+    assert_eq!(syncs(), 2 * 10 + 2);
+    assert!(!saves.garbage().unwrap().postponed);
 }

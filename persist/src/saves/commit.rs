@@ -18,6 +18,7 @@ use crate::{Error, ErrorKind, Result};
 pub(super) struct Save {
     pub store: Store,
     pub run: Arc<Run>,
+    pub request: u64,
     pub aim: Aim,
     pub time: SystemTime,
     pub play_time: Duration,
@@ -137,6 +138,11 @@ impl Save {
         placement: &Placement<'_>,
         beside: Option<&Record>,
     ) -> Result<()> {
+        // While saves queue up, the last one indexes them all, which halves the others' syncs.
+        let is_plain = placement.replace.is_some_and(|row| row.mark.is_none());
+        if is_plain && placement.surplus.is_empty() && self.run.has_request_after(self.request) {
+            return Ok(());
+        }
         self.store.amend(|index| {
             index.edit(written, |row| row.mark = None);
             for surplus in &placement.surplus {

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, SystemTime};
 
 use super::index::{Index, Row};
@@ -24,6 +25,8 @@ pub(super) struct Run {
     /// What the store held when play began.
     seen: HashSet<u64>,
     written: Mutex<Written>,
+    /// How many saves have been asked for.
+    requests: AtomicU64,
 }
 
 struct PlayTime {
@@ -51,6 +54,7 @@ impl Run {
             play_time: Mutex::new(PlayTime { total: Duration::ZERO, counted_until: Some(now) }),
             seen: index.rows.iter().filter_map(|row| row.revision).collect(),
             written: Mutex::default(),
+            requests: AtomicU64::new(0),
         }
     }
 
@@ -97,6 +101,14 @@ impl Run {
 
     pub fn accept_no_other_world(&self) {
         *lock(&self.origin) = Some(self.id);
+    }
+
+    pub fn next_request(&self) -> u64 {
+        self.requests.fetch_add(1, Ordering::Relaxed) + 1
+    }
+
+    pub fn has_request_after(&self, request: u64) -> bool {
+        self.requests.load(Ordering::Relaxed) > request
     }
 
     pub fn note_attempt(&self, label: &Label) {

@@ -146,7 +146,7 @@ impl Saves {
     pub(super) fn prepare(&self, run: &Arc<Run>, aim: Aim) -> Save {
         let time = (self.store.clock)();
         let (store, run) = (self.store.clone(), run.clone());
-        Save { play_time: run.play_time(time), store, run, aim, time }
+        Save { request: run.next_request(), play_time: run.play_time(time), store, run, aim, time }
     }
 
     pub(super) fn submit<R: Outcome>(
