@@ -134,6 +134,24 @@ fn two_writers_of_one_run_each_keep_to_one_file() {
 }
 
 #[test]
+fn eight_writers_of_one_run_each_keep_their_last_save() {
+    let (memory, first) = playing();
+    let record = save(&first, To::Quick, 0);
+    let writers = [(); 8].map(|()| open(&memory));
+    writers.iter().for_each(|saves| assert_eq!(resume(saves, &record), 0));
+    std::thread::scope(|scope| {
+        for (hundreds, saves) in (1..).zip(&writers) {
+            scope.spawn(move || {
+                (0..=9).for_each(|turn| drop(save(saves, To::Quick, hundreds * 100 + turn)))
+            });
+        }
+    });
+    let mut values: Vec<_> = contents(&first).into_iter().map(|(_, value)| value).collect();
+    values.sort();
+    assert_eq!(values, [109, 209, 309, 409, 509, 609, 709, 809]);
+}
+
+#[test]
 fn a_writer_that_slips_in_just_before_the_lock_is_not_overwritten() -> Result<()> {
     let storage = Watched::default();
     let (saves, rival) = (open(&storage), open(&storage.memory));

@@ -91,15 +91,15 @@ fn a_check_opens_that_records_archive_and_no_other() {
 #[test]
 fn the_previous_save_is_offered_when_the_newest_is_damaged() {
     let (old, new) = (noise(1, 300), noise(2, 300));
-    let damages: [&dyn Fn(&Memory, &str); 2] =
-        [&|memory, file| spoil(memory, file, &new), &|memory, file| {
-            change(memory, file, |bytes| bytes.truncate(bytes.len() - 9));
-        }];
-    for damage in damages {
+    for is_cut in [false, true] {
         let (memory, saves) = playing();
         saves.save(To::Quick, (&old, &header("old"))).unwrap();
         let file = saves.save(To::Quick, (&new, &header("new"))).unwrap().record.file().to_owned();
-        damage(&memory, &file);
+        if is_cut {
+            change(&memory, &file, |bytes| bytes.truncate(bytes.len() - 9));
+        } else {
+            spoil(&memory, &file, &new);
+        }
 
         let saves = open(&memory);
         let ResumeError::Damaged { previous: Some(previous), .. } =
