@@ -28,8 +28,12 @@
 extern crate self as persist;
 
 pub mod archive;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 pub mod codec;
 pub mod error;
+pub mod inspect;
 mod layout;
 pub mod saves;
 pub mod storage;
@@ -40,7 +44,7 @@ pub mod world;
 #[path = "private.rs"]
 pub mod __private;
 
-pub use archive::{from_slice, load, save, to_vec};
+pub use archive::{Adoption, Bincode, from_slice, load, save, to_vec};
 pub use codec::{Options, Persist, Value, context};
 pub use error::{Error, ErrorKind, Result};
 pub use persist_derive::Persist;

@@ -6,6 +6,12 @@ struct Types;
 #[doc = include_str!("../../docs/durability.md")]
 struct Durability;
 
+#[doc = include_str!("../../docs/adopting.md")]
+struct Adopting;
+
+#[doc = include_str!("../../docs/command.md")]
+struct Command;
+
 #[doc = include_str!("../../docs/format.md")]
 struct Format;
 

@@ -18,6 +18,7 @@
 //! # persist::Result::Ok(())
 //! ```
 
+mod adoption;
 mod changes;
 mod commit;
 mod entry;
@@ -31,14 +32,21 @@ mod record;
 mod salvage;
 mod scan;
 mod single;
+mod span;
+mod survey;
 mod target;
 mod value;
 
+#[cfg(feature = "cli")]
+pub(crate) use adoption::explain_not_a_save;
+pub use adoption::{Adoption, Bincode};
 pub use changes::{Changes, Progress};
 pub use entry::{Entry, Fingerprint, Part};
 pub use head::Revision;
 pub use key::Key;
 pub use reader::{Archive, Listing};
 pub use salvage::{Loss, Salvage};
+pub(crate) use span::Span;
+pub(crate) use survey::{Survey, SurveyedPart};
 pub use target::{Committed, Target};
 pub use value::{from_slice, load, save, to_vec};

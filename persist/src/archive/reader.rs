@@ -222,7 +222,7 @@ impl Archive {
         view.to_entry(|hash| self.layout(commit, hash))
     }
 
-    fn layout(&self, commit: &Commit, hash: u64) -> Result<Arc<Layout>> {
+    pub(super) fn layout(&self, commit: &Commit, hash: u64) -> Result<Arc<Layout>> {
         self.0.layouts.get(hash, || {
             let extent = commit.get(Space::Layouts, &hash.to_le_bytes())?;
             let extent = extent.filter(|extent| extent.hash == hash).ok_or_else(missing_layout)?;

@@ -31,7 +31,7 @@ pub(super) struct Extent {
 #[derive(Clone, Copy)]
 pub(super) struct Frame {
     code: u8,
-    length: u64,
+    pub length: u64,
 }
 
 /// The bytes at an extent, which may be damaged.
@@ -187,6 +187,6 @@ pub(super) fn unknown(feature: String) -> Error {
     Error::new(ErrorKind::TooNew, format!("the save uses {feature}, which needs a later persist"))
 }
 
-fn wrong_checksum(offset: u64) -> Error {
+pub(super) fn wrong_checksum(offset: u64) -> Error {
     Error::damaged(format!("the record at byte {offset} fails its checksum"))
 }

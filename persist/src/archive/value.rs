@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Key;
+use super::adoption::is_foreign;
 use super::entry::{Directory, PartHeading, not_one_value};
 use super::head::{Form, HEAD_BYTES};
 use super::record::{self, Kind};
@@ -36,6 +37,7 @@ pub fn from_slice<T: Persist>(bytes: &[u8]) -> Result<T> {
 ///
 /// An existing file is left as it is if a later release wrote it (`TooNew`), if it is a whole
 /// saved game (`Mismatch`), or if `validate` would refuse the new value on loading (`Invalid`).
+/// A file that persist did not write is first copied to `NAME.original`.
 ///
 /// ```no_run
 /// persist::save("saves/scores.sav", &vec![120_u32, 85])?;
@@ -71,7 +73,11 @@ impl Options {
             let bytes = match update.current() {
                 Some(current) => {
                     check_replaceable::<T>(&*current)?;
-                    self.encode_file(value, codec::encode_loadable)?
+                    let bytes = self.encode_file(value, codec::encode_loadable)?;
+                    if is_foreign(&*current)? {
+                        location.copy_aside()?;
+                    }
+                    bytes
                 }
                 None => self.to_vec(value)?,
             };

@@ -54,6 +54,10 @@ impl Context {
         work()
     }
 
+    pub(super) fn current() -> Self {
+        CURRENT.with_borrow(Clone::clone)
+    }
+
     pub(crate) fn get<T: Any + Send + Sync>(&self) -> Option<Arc<T>> {
         Arc::clone(self.0.get(&TypeId::of::<T>())?).downcast().ok()
     }

@@ -17,7 +17,7 @@ mod segment;
 mod serde_field;
 mod single;
 pub(crate) mod snapshot;
-mod stack;
+pub(crate) mod stack;
 pub(crate) mod support;
 #[cfg(test)]
 mod tests;
@@ -33,6 +33,9 @@ pub use options::Options;
 #[doc(hidden)]
 pub use plan::Fields;
 pub use plan::Place;
+pub(crate) use plan::{Plan, Role};
+#[cfg(feature = "cli")]
+pub(crate) use reader::walker::{Opened, Walker};
 pub use reader::{Reader, Refused};
 pub(crate) use references::{ReferenceMap, Translated};
 pub(crate) use rows::{DanglingReference, RowError, RowReader, RowWriter};
@@ -42,6 +45,7 @@ pub(crate) use single::{check, decode, encode, encode_loadable, layout_of, parse
 pub use value::{Difference, Record, Value};
 pub(crate) use value::{ValueRows, read_values};
 pub use writer::Writer;
+pub(crate) use writer::filler::Filler;
 
 pub use self::persist::Persist;
 pub use crate::layout::{Scalar, Shape};

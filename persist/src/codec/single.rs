@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::plan::Known;
+use super::plan::{Known, Plan};
 use super::writer::Validation;
-use super::{Options, Persist, Place, Reader, Writer, body, stack};
+use super::{Options, Persist, Place, Reader, Refused, Writer, body, stack};
 use crate::layout::Layout;
 use crate::{Error, ErrorKind, Result};
 
@@ -66,6 +66,15 @@ fn write<T: Persist>(
 
 /// Reads the one row of an entry.
 pub(crate) fn decode<T: Persist>(layout: &Layout, body: &[u8], options: Options) -> Result<T> {
+    decode_with(layout, body, options, |reader, _| T::read(reader, Place::ROOT))
+}
+
+pub(super) fn decode_with<T: Persist>(
+    layout: &Layout,
+    body: &[u8],
+    options: Options,
+    read: impl FnOnce(&mut Reader<'_>, &Plan) -> Result<T, Refused>,
+) -> Result<T> {
     let plan = Known::of::<T, T>()?.plan_for(layout)?;
     stack::with_room_for::<T, _>(|| {
         body::decompress(&plan.columns, body, options, |rows, source| {
@@ -76,7 +85,7 @@ pub(crate) fn decode<T: Persist>(layout: &Layout, body: &[u8], options: Options)
                 ));
             }
             let mut reader = Reader::new(&plan, source, options, None, false);
-            T::read(&mut reader, Place::ROOT).map_err(|refused| reader.explain(refused))
+            read(&mut reader, &plan).map_err(|refused| reader.explain(refused))
         })
     })
 }

@@ -1,7 +1,12 @@
 //! What the derive's output needs for snapshots.
 
-use super::Persist;
+use std::any::TypeId;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use super::single::{decode_with, encode};
 use super::support::{Derived, Origin};
+use super::{Context, Options, Persist, Place, context};
 use crate::{Error, Result};
 
 /// Takes a snapshot of type `S` through the upgrade steps. No hook runs.
@@ -14,8 +19,35 @@ pub trait Upgrade<S>: Sized {
 #[inline]
 pub fn finish_snapshot<T: Derived>(upgraded: Result<T>, version: u32) -> Result<T> {
     let mut value = upgraded?;
-    value.finish(Origin::snapshot(version))?;
+    match context::<PutOffHooks>().filter(|hooks| hooks.of_type == typeid::of::<T>()) {
+        Some(hooks) => hooks.version.store(version, Ordering::Relaxed),
+        None => value.finish(Origin::snapshot(version))?,
+    }
     Ok(value)
+}
+
+/// Makes [`finish_snapshot`] note the version of one type instead of running its hooks.
+struct PutOffHooks {
+    of_type: TypeId,
+    version: Arc<AtomicU32>,
+}
+
+/// Upgrades a snapshot whose fields were never loaded, so that their hooks must run too, and first.
+pub(crate) fn load_snapshot<T, S>(snapshot: S, options: Options) -> Result<T>
+where
+    T: Derived + TryFrom<S, Error = Error>,
+{
+    let version = Arc::new(AtomicU32::new(0));
+    let hooks = PutOffHooks { of_type: typeid::of::<T>(), version: version.clone() };
+    let upgraded = Context::current().with(hooks).enter(|| T::try_from(snapshot))?;
+    let mut body = Vec::new();
+    let layout = encode(&upgraded, options, &mut body)?;
+    decode_with(&layout, &body, options, |reader, plan| {
+        let origin =
+            Origin::stored(plan, Place::ROOT).upgraded_from(version.load(Ordering::Relaxed));
+        let mut value = T::build(reader, Place::ROOT)?;
+        reader.accept(value.finish(origin)).map(|()| value)
+    })
 }
 
 /// What [`Persist::snapshot`] calls.

@@ -46,6 +46,11 @@ impl<'a> Origin<'a> {
         Self { version: plan[at].version, stored: Some((plan, at)) }
     }
 
+    /// The value went through its upgrade steps from `version` before it was stored.
+    pub(super) fn upgraded_from(self, version: u32) -> Self {
+        Self { version, ..self }
+    }
+
     /// The `old` of `after_load`.
     #[inline]
     pub fn version(self) -> u32 {

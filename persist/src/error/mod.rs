@@ -11,6 +11,8 @@ use std::{fmt, io};
 pub use cause::Cause;
 pub use path::{Step, ValuePath};
 pub(crate) use printable::Printable;
+#[cfg(feature = "cli")]
+pub(crate) use printable::steers_terminal;
 
 /// The result of a call into `persist`.
 pub type Result<T, E = Error> = std::result::Result<T, E>;

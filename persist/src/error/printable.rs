@@ -14,13 +14,16 @@ struct Escaping<'a, 'b>(&'a mut fmt::Formatter<'b>);
 impl Write for Escaping<'_, '_> {
     fn write_str(&mut self, text: &str) -> fmt::Result {
         text.chars().try_for_each(|character| {
-            let reorders_text =
-                matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-            if character.is_control() || reorders_text {
+            if steers_terminal(character) {
                 write!(self.0, "{}", character.escape_default())
             } else {
                 self.0.write_char(character)
             }
         })
     }
+}
+
+/// Whether `character` is a control code, or reorders the text around it.
+pub(crate) fn steers_terminal(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }

@@ -80,6 +80,8 @@ impl PendingSave {
         if let Ok(current) = target.archive() {
             location.naming(|| self.check_may_replace(current))?;
             set_aside = self.set_aside(current)?;
+        } else if target.archive().is_err_and(|error| error.kind() == ErrorKind::NotASave) {
+            set_aside = Some(location.copy_aside()?);
         }
         Ok(SaveReport { set_aside, ..self.commit(target, None, progress)?.1 })
     }

@@ -33,6 +33,7 @@ pub(crate) mod workers;
 
 pub use adapter::{Holds, NewEntities, Plain, Stores, World};
 pub use carried::CarriedSection;
+pub(crate) use chunks::CHUNK_LIST;
 pub use chunks::{ChunkKey, Chunks, FetchedChunks};
 pub use commit::SaveTo;
 pub use directory::Directory;

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use super::chunks::{ChunkReader, ChunkState, Content, Stored};
+use super::game::adopting::OldSave;
 use super::info::Info;
 use super::region::{CONTENTS, Listing, Region, SectionData, decode_contents};
 use super::task::Progress;
@@ -30,6 +31,8 @@ pub struct Snapshot<K = ()> {
 pub(super) enum Origin {
     NewGame,
     Checkpoint,
+    /// A save from before the game used persist.
+    Adopted(OldSave),
     File {
         location: Location,
         used_previous: bool,

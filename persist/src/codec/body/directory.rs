@@ -13,9 +13,8 @@ const RECORD_OVERHEAD: u64 = 64;
 pub(super) struct Directory<'a> {
     pub rows: u64,
     pub segments: Vec<Stored<'a>>,
-    /// How many of `segments`, at the end, come from the bundle.
-    pub bundled: usize,
     /// The size of the bundle as stored.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command reads it"))]
     pub bundle_bytes: usize,
     pub decoded_size: u64,
 }
@@ -36,7 +35,7 @@ impl<'a> Directory<'a> {
                 head => segments.push(Stored::read(head, types, &mut input)?),
             }
         };
-        let (rows, unbundled) = (input.number()?, segments.len());
+        let rows = input.number()?;
         if end == END_WITH_BUNDLE {
             let length = input.count(types.len().saturating_mul(LONGEST_BUNDLED_RECORD))?;
             if (length as u64).saturating_sub(types.len() as u64 * RECORD_OVERHEAD)
@@ -56,8 +55,7 @@ impl<'a> Directory<'a> {
         if decoded_size > options.size_limit.min(isize::MAX as u64) {
             return Err(too_large(options));
         }
-        let (bundled, bundle_bytes) = (segments.len() - unbundled, input.rest().len());
-        Ok(Self { rows, segments, bundled, bundle_bytes, decoded_size })
+        Ok(Self { rows, segments, bundle_bytes: input.rest().len(), decoded_size })
     }
 }
 

@@ -1,8 +1,11 @@
 //! An entry's body: the encoded segments of all its columns, and its row count.
 
 mod directory;
+#[cfg(feature = "cli")]
+mod paged;
 mod record;
 mod sink;
+#[cfg(feature = "cli")]
 mod sizes;
 mod source;
 mod task;
@@ -10,7 +13,10 @@ mod task;
 mod tests;
 mod workers;
 
+#[cfg(feature = "cli")]
+pub(crate) use paged::{BodyBytes, read_in_pages};
 pub(crate) use sink::compress;
+#[cfg(feature = "cli")]
 pub(crate) use sizes::{ColumnSize, sizes};
 pub(crate) use source::decompress;
 

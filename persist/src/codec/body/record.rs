@@ -27,6 +27,13 @@ impl<'a> Stored<'a> {
     /// Reads the rest of a record that started with `head`.
     #[inline]
     pub fn read(head: u64, types: &[ColumnType], input: &mut Input<'a>) -> Result<Self> {
+        let heading = Self::read_heading(head, types, input)?;
+        Ok(Self { bytes: input.counted_bytes()?, ..heading })
+    }
+
+    /// Reads a record up to the count of its bytes, which are left empty.
+    #[inline]
+    pub fn read_heading(head: u64, types: &[ColumnType], input: &mut Input<'_>) -> Result<Self> {
         if head % 2 == 1 {
             let cause = format!("the save has a record of kind {head}, which this build lacks");
             return Err(Error::new(ErrorKind::TooNew, cause));
@@ -44,7 +51,7 @@ impl<'a> Stored<'a> {
         let is_text = column_type.content == Content::Text;
         let text_bytes = if is_text { size(input.number()?) } else { 0 };
         let extent = Extent { word_bytes, text_bytes };
-        Ok(Self { column, column_type, extent, bytes: input.counted_bytes()? })
+        Ok(Self { column, column_type, extent, bytes: &[] })
     }
 
     pub fn decoded_size(&self) -> usize {

@@ -1,6 +1,8 @@
 //! What each column of a body costs.
 
 use super::directory::Directory;
+use super::paged::{BodyBytes, Pages};
+use super::record::Stored;
 use crate::Result;
 use crate::codec::Options;
 use crate::codec::column::Encodings;
@@ -14,27 +16,32 @@ pub(crate) struct ColumnSize {
     pub encodings: Encodings,
 }
 
-/// Decodes all of `body`, and returns the size of each column.
+/// Decodes all of `body`, and returns its row count and the size of each column.
 pub(crate) fn sizes(
     types: &[ColumnType],
-    body: &[u8],
+    body: &dyn BodyBytes,
     options: Options,
-) -> Result<Vec<ColumnSize>> {
-    let mut bundle = Vec::new();
-    let Directory { segments, bundled, bundle_bytes, .. } =
-        Directory::read(types, body, options, &mut bundle)?;
-    let first_bundled = segments.len() - bundled;
-    let unpacked: usize = segments[first_bundled..].iter().map(|stored| stored.bytes.len()).sum();
-
+) -> Result<(u64, Vec<ColumnSize>)> {
     let mut sizes = vec![ColumnSize::default(); types.len()];
     let mut segment = Segment::default();
-    for (index, stored) in segments.iter().enumerate() {
+    let mut add = |stored: &Stored<'_>, bytes: u64| {
         let size = &mut sizes[stored.column as usize];
         stored.decode(&mut segment)?.iter().for_each(|encoding| size.encodings.insert(encoding));
         size.decoded += stored.decoded_size() as u64;
-        let bytes = stored.bytes.len() as u64;
-        let share = || bytes * bundle_bytes as u64 / unpacked as u64;
-        size.stored += if index < first_bundled { bytes } else { share() };
+        size.stored += bytes;
+        Ok(())
+    };
+
+    let (mut pages, end) = Pages::find(types, body, options)?;
+    for column in 0..types.len() as u32 {
+        while pages.next(column, |stored| add(stored, stored.bytes.len() as u64))?.is_some() {}
     }
-    Ok(sizes)
+    let mut bundle = Vec::new();
+    let Directory { rows, segments, bundle_bytes, .. } =
+        Directory::read(types, &end, options, &mut bundle)?;
+    let unpacked: u64 = segments.iter().map(|stored| stored.bytes.len() as u64).sum();
+    for stored in &segments {
+        add(stored, stored.bytes.len() as u64 * bundle_bytes as u64 / unpacked.max(1))?;
+    }
+    Ok((rows, sizes))
 }

@@ -109,13 +109,14 @@ fn a_body_cut_anywhere_is_damaged() {
     }
 }
 
+#[cfg(feature = "cli")]
 #[test]
 fn sizes_account_for_the_body_and_name_the_encodings() {
     let typical = typical_segments();
     let types: Vec<_> = typical.iter().map(|case| case.1).collect();
     let segments: Vec<_> = (0..).zip(typical.into_iter().map(|case| case.2)).collect();
     let body = body_of(&types, &segments, Options::new()).unwrap();
-    let sizes = sizes(&types, &body, Options::new()).unwrap();
+    let (_, sizes) = super::sizes(&types, &body, Options::new()).unwrap();
     for ((size, (_, segment)), encoding) in sizes.iter().zip(&segments).zip(Encoding::ALL) {
         assert_eq!(size.decoded, segment.decoded_size() as u64);
         assert!(size.encodings.iter().any(|used| used == encoding));

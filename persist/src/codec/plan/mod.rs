@@ -109,7 +109,7 @@ impl Cell {
         Fields { first: self.parts, version: self.version }
     }
 
-    pub fn parts(&self) -> impl Iterator<Item = Place> + use<> {
+    pub fn parts(&self) -> impl Iterator<Item = Place> + Clone + use<> {
         let first = self.parts;
         (0..self.part_count).map(move |slot| first.sibling(slot))
     }

@@ -4,6 +4,8 @@ mod collections;
 mod cursor;
 mod records;
 mod walk;
+#[cfg(feature = "cli")]
+pub(crate) mod walker;
 
 use std::mem;
 

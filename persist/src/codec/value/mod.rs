@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 pub use difference::Difference;
 pub(crate) use read::{ValueRows, read_values};
-pub(super) use write::ValueWriter;
+pub(super) use write::{ValueWriter, bits};
 
 use super::stack;
 

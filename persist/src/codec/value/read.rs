@@ -68,10 +68,16 @@ impl Reader<'_> {
     /// Reads whatever stands at `at`.
     pub(crate) fn value(&mut self, at: Place) -> Result<Value, Refused> {
         let cell = self.cell(at);
-        let holds_bytes = self.holds_bytes(at);
         let element_size =
-            if holds_bytes { 1 } else { size_of::<Value>() * cell.part_count as usize };
-        match self.open(at, element_size)? {
+            if self.holds_bytes(at) { 1 } else { size_of::<Value>() * cell.part_count as usize };
+        let item = self.open(at, element_size)?;
+        self.opened_value(at, item)
+    }
+
+    /// Reads the rest of the value that started with `item`.
+    pub(crate) fn opened_value(&mut self, at: Place, item: Item) -> Result<Value, Refused> {
+        let cell = self.cell(at);
+        match item {
             Item::Scalar(scalar, bits) => self.scalar_value(scalar, bits),
             Item::Text(text) => Ok(Value::Text(text)),
             Item::Reference(id) => Ok(Value::Reference(id)),
@@ -80,7 +86,9 @@ impl Reader<'_> {
                 Role::Option => Ok(Value::Option(Some(Box::new(reader.value(cell.parts)?)))),
                 Role::Serde => u8::read_vec(reader, cell.parts, count).map(Value::Serde),
                 Role::Map => reader.elements(cell.parts, count, Self::entry).map(Value::Map),
-                _ if holds_bytes => u8::read_vec(reader, cell.parts, count).map(Value::Bytes),
+                _ if reader.holds_bytes(at) => {
+                    u8::read_vec(reader, cell.parts, count).map(Value::Bytes)
+                }
                 _ => reader.elements(cell.parts, count, Self::value).map(Value::List),
             }),
             Item::Record(record) => self.inside(at, |reader| reader.record_value(record)),

@@ -138,7 +138,7 @@ impl ValueWriter<'_> {
 }
 
 /// The bits of `value` as a `scalar`, if it is one and in range.
-fn bits(scalar: Scalar, value: &Value) -> Option<u128> {
+pub(in crate::codec) fn bits(scalar: Scalar, value: &Value) -> Option<u128> {
     let unused_bits = 128 - 8 * scalar.size();
     let unsigned = |value: u128| (value <= u128::MAX >> unused_bits).then_some(value);
     let signed = |value: i128| {

@@ -1,6 +1,7 @@
 //! Spreads values over columns, a row at a time.
 
 mod collections;
+pub(crate) mod filler;
 mod packed;
 mod records;
 mod sorting;

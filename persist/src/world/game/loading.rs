@@ -12,8 +12,9 @@ use crate::world::commit::Original;
 use crate::world::info::Info;
 use crate::world::region::Region;
 use crate::world::snapshot::{Origin, SaveReader};
+use crate::world::task::Progress;
 use crate::world::{ChunkKey, Event, Job, Prepared, Report, Snapshot, Task, World};
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 impl<W: World, K: ChunkKey> Game<W, K> {
     /// Loads a save into `world`, which may be fresh or in play: [`read`](Self::read), then
@@ -25,15 +26,13 @@ impl<W: World, K: ChunkKey> Game<W, K> {
 
     /// Reads and decompresses a save, after any saves that are under way. It changes nothing.
     pub fn read(&self, file: impl Into<Location>) -> Result<Snapshot<K>> {
-        let location = file.into();
-        let (task, _job) = self.queue_read(|| Archive::open(location));
+        let (task, _job) = self.queue_file(file.into());
         task.wait()
     }
 
     /// Does a [`read`](Self::read) in the background. Pass its result to [`restore`](Self::restore).
     pub fn read_in_background(&self, file: impl Into<Location>) -> Task<Snapshot<K>> {
-        let location = file.into();
-        let (task, job) = self.queue_read(|| Archive::open(location));
+        let (task, job) = self.queue_file(file.into());
         self.start(job);
         task
     }
@@ -86,6 +85,22 @@ impl<W: World, K: ChunkKey> Game<W, K> {
         &self,
         open: impl FnOnce() -> Result<Archive> + Send + 'static,
     ) -> (Task<Snapshot<K>>, Job) {
+        self.queue(|reader, progress| reader.read(&open()?, progress))
+    }
+
+    fn queue_file(&self, file: Location) -> (Task<Snapshot<K>>, Job) {
+        let adopter = self.settings.adopter.as_ref();
+        let read_old = adopter.map(|adopter| adopter.reader(file.clone(), self.info()));
+        self.queue(|reader, progress| match (Archive::open(file), read_old) {
+            (Err(error), Some(read_old)) if error.kind() == ErrorKind::NotASave => read_old(),
+            (archive, _) => reader.read(&archive?, progress),
+        })
+    }
+
+    fn queue(
+        &self,
+        read: impl FnOnce(&SaveReader<K>, &Progress) -> Result<Snapshot<K>> + Send + 'static,
+    ) -> (Task<Snapshot<K>>, Job) {
         self.workers.announce(Event::LoadRequested);
         let (game, context) = (self.settings.id.clone(), self.settings.context.clone());
         let (version, options) = (self.settings.version, self.settings.options);
@@ -93,7 +108,7 @@ impl<W: World, K: ChunkKey> Game<W, K> {
         let listeners = self.workers.listeners.clone();
         self.workers.files.submit(
             Arc::clone(&self.workers.unclaimed),
-            move |progress| context.enter(|| reader.read(&open()?, progress)),
+            move |progress| context.enter(|| read(&reader, progress)),
             move |result| {
                 if let Err(error) = result {
                     listeners.announce(Event::LoadCompleted(Err(error)));
@@ -107,7 +122,7 @@ impl<W: World, K: ChunkKey> Game<W, K> {
         snapshot: &Snapshot<K>,
         result: Result<&Report, &Error>,
     ) {
-        if let Origin::File { .. } = &snapshot.origin {
+        if let Origin::File { .. } | Origin::Adopted(_) = &snapshot.origin {
             self.workers.announce(Event::LoadCompleted(result));
         }
     }

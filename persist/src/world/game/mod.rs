@@ -1,5 +1,6 @@
 //! The one object that a game saves and loads through.
 
+pub(super) mod adopting;
 mod loading;
 mod saving;
 mod settings;

@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use super::adopting::Adopter;
 use crate::codec::Context;
 use crate::world::registry::{Order, Registry, Selection};
 use crate::world::{RestoreMode, World};
@@ -19,6 +20,7 @@ pub struct Settings<W: World> {
     pub mode: RestoreMode,
     pub strict: bool,
     pub hooks: Vec<Box<Hook<W>>>,
+    pub(in crate::world) adopter: Option<Adopter<W>>,
     selection: Selection<W>,
     /// Worked out at the first use after the selection changes.
     order: OnceLock<Result<Order>>,
@@ -36,6 +38,7 @@ impl<W: World> Settings<W> {
             mode: RestoreMode::default(),
             strict: false,
             hooks: Vec::new(),
+            adopter: None,
             selection: Selection::enrolled(),
             order: OnceLock::new(),
         }

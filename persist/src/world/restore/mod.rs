@@ -153,6 +153,7 @@ impl<'a, W: World, K: ChunkKey> Prepared<'a, W, K> {
         self.game.linker()?.relink(world, &returned, &mut report.refused);
         world.set_restoring(false);
         self.generate(&mut report.chunks);
+        self.fill_from_old_save(&mut report);
         self.run_hooks(&mut report);
         self.stamp_chunks(&report);
         if is_incomplete || !report.refused.is_empty() {
@@ -208,6 +209,17 @@ impl<'a, W: World, K: ChunkKey> Prepared<'a, W, K> {
                     Err(error) => report.status = ChunkStatus::Failed(error),
                 }
             }
+        }
+    }
+
+    fn fill_from_old_save(&mut self, report: &mut Report) {
+        if let Some(Snapshot { origin: Origin::Adopted(old), .. }) = self.snapshot
+            && let Some(adopter) = &self.game.settings.adopter
+        {
+            self.world.set_restoring(true);
+            let fill = || (adopter.fill)(old, self.world, &self.game.ids);
+            run_noting(&mut report.refused, "adopt", || Owner::World, fill);
+            self.world.set_restoring(false);
         }
     }
 
