@@ -33,7 +33,9 @@ pub use options::Options;
 #[doc(hidden)]
 pub use plan::Fields;
 pub use plan::Place;
-pub(crate) use plan::{Plan, Role};
+#[cfg(feature = "cli")]
+pub(crate) use plan::Plan;
+pub(crate) use plan::Role;
 #[cfg(feature = "cli")]
 pub(crate) use reader::walker::{Opened, Walker};
 pub use reader::{Reader, Refused};

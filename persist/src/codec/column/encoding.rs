@@ -60,6 +60,7 @@ impl Encodings {
         self.0 |= 1 << encoding as u8;
     }
 
+    #[cfg(any(test, feature = "cli"))]
     pub fn iter(self) -> impl Iterator<Item = Encoding> {
         Encoding::ALL.into_iter().filter(move |&encoding| self.0 & (1 << encoding as u8) != 0)
     }

@@ -158,6 +158,7 @@ impl Reader<'_> {
     }
 
     /// Checks that every column has been read to its end.
+    #[cfg(feature = "cli")]
     pub(crate) fn expect_end(&mut self) -> Result<()> {
         for (cursor, cell) in self.cursors.iter_mut().zip(self.cells) {
             if let Some(column) = cell.column
