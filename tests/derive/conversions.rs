@@ -158,3 +158,14 @@ fn serde_types_round_trip_with_untagged_flatten_and_skipped_fields() {
     let rest = [("a".into(), Setting::Number(-1)), ("b".into(), Setting::Text("x".into()))].into();
     round_trip(&Mod(Config { title: None, rest }));
 }
+
+#[test]
+fn a_variant_passes_a_conversion_on_to_its_only_field() {
+    #[derive(Persist, Debug, PartialEq)]
+    enum Peer {
+        #[persist(with = as_text)]
+        Remote(Ipv4Addr),
+    }
+
+    round_trip(&Peer::Remote(Ipv4Addr::BROADCAST));
+}

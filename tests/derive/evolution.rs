@@ -234,3 +234,26 @@ fn numbers_widen_and_arrays_grow_with_a_version_alone() {
     assert_eq!((loaded.0, loaded.1, loaded.2, loaded.3), (65_535, 0.5, [1, 2, 9], [3, 4, 0]));
     assert_eq!((&loaded.4[..2], &loaded.4[2..]), (&[5, 6][..], &[0; 38][..]));
 }
+
+#[test]
+fn a_type_at_version_200_loads_its_first_saves() {
+    #[derive(Persist, Debug, PartialEq)]
+    #[persist(name = "Stats", version = 200, upgrade(to = 150, with = add_luck))]
+    #[persist(retired(slot = 1, field = speed, ty = u32, until = 40))]
+    #[persist(retired(slot = 2, field = luck, ty = u32, since = 2, default = 50, until = 150))]
+    struct Veteran {
+        strength: u64,
+        #[persist(since = 199, default = 3)]
+        scars: u8,
+    }
+
+    fn add_luck(old: VeteranV149) -> VeteranV150 {
+        VeteranV150 { strength: old.strength + u64::from(old.luck) }
+    }
+
+    assert_eq!(reload::<Veteran>(&old(1)), Veteran { strength: 51, scars: 3 });
+    assert_eq!(
+        reload::<Veteran>(&Stats { luck: 8, ..upgraded(1) }),
+        Veteran { strength: 9, scars: 3 }
+    );
+}

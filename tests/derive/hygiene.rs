@@ -8,7 +8,8 @@ mod engine {
 }
 
 #[no_implicit_prelude]
-#[deny(warnings, unused, missing_docs, unused_qualifications, clippy::pedantic)]
+#[forbid(missing_docs, private_interfaces)]
+#[deny(warnings, unused, unused_qualifications, clippy::pedantic)]
 pub mod strict {
     //! No prelude, and its names taken.
 

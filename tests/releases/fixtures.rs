@@ -110,3 +110,37 @@ fn a_step_that_no_fixture_reaches_fails_until_a_real_save_does() {
     std::fs::remove_file(&save).unwrap();
     game.freeze().fails_with(&["player.sav.txt", "the save that this records is gone"]);
 }
+
+#[test]
+fn a_whole_saved_world_is_a_fixture() {
+    #[derive(Persist)]
+    #[persist(name = "game.Hunter")]
+    struct Hunter {
+        prey: hecs::Entity,
+    }
+
+    let game = Scratch::named("world", "game", "hecs = \"*\"\nslotmap = \"*\"");
+    game.edit(
+        "Cargo.toml",
+        "persist = \"*\"",
+        "persist = { version = \"*\", features = [\"hecs\", \"slotmap\"] }",
+    );
+    game.library(
+        "#[derive(Persist)] #[persist(version = 2, component)]
+        struct Hunter { prey: hecs::Entity, #[persist(since = 2, default = 5)] arrows: u8 }
+        #[derive(Persist)] struct Pack(slotmap::SlotMap<slotmap::DefaultKey, u8>, slotmap::DefaultKey);",
+    );
+    let hunters = persist::world::Section::component::<Hunter>();
+    let mut played = persist::Game::new("game", 1).without_enrolled().with(hunters);
+    let mut world = hecs::World::new();
+    let prey = world.spawn((played.ids().allocate(),));
+    world.spawn((played.ids().allocate(), Hunter { prey }));
+    played.save(&world, game.folder.join("persist-fixtures/day-1.sav")).unwrap();
+
+    game.freeze().passes();
+    assert!(game.read("persist-fixtures/day-1.sav.txt").contains("[0].prey = #1\n"));
+    assert!(!game.read("persist-fixtures/generated/game.Pack.v1.sav.txt").contains("refused"));
+    game.edit("src/lib.rs", "default = 5", "default = 6");
+    game.test()
+        .fails_with(&["day-1.sav no longer loads as recorded:\n  game.Hunter[0].arrows: 5 -> 6"]);
+}

@@ -76,7 +76,7 @@ fn branches_that_change_different_types_merge_cleanly() {
         game.freeze().passes();
         commit(&game);
     };
-    game.library(&format!("{first}\n\n{second}"));
+    game.library(&format!("{first}\n\n{second}\n\n#[derive(Persist)] struct Both(A, B);"));
     game.freeze().passes();
     game.run("git init --initial-branch=ours").passes();
     commit(&game);
@@ -108,4 +108,46 @@ fn a_locked_package_builds_from_its_archive_and_as_a_git_dependency() {
     by_archive.run("cargo check").passes();
     by_archive.edit("game-1.0.0+shipped/src/lib.rs", "name: String", "name: u8");
     by_archive.run("cargo check").fails_with(&["released with `name: String`"]);
+}
+
+#[test]
+fn any_name_and_every_shape_reads_back_from_the_lock() {
+    let game = Scratch::new("spelling");
+    game.edit(
+        "Cargo.toml",
+        "persist = \"*\"",
+        "saving = { package = \"persist\", version = \"*\" }",
+    );
+    let source = r#"
+        #[derive(saving::Persist)]
+        #[persist(crate = saving, name = "../<a; b = 1]\n%é ", was = "old name", component, portable)]
+        pub struct Odd(#[persist(was = "x; y]")] u8);
+
+        #[derive(saving::Persist)]
+        #[persist(crate = saving, version = 1)]
+        pub struct All<'a>(
+            (Odd, (), (u8,), [[i8; 2]; 3]),
+            Result<Option<saving::StableId>, std::collections::HashSet<std::borrow::Cow<'a, str>>>,
+            Vec<[f32; 2]>,
+        );
+
+        #[test] fn old_saves_still_load() { saving::testing::check!(); }"#;
+    game.write("src/lib.rs", source);
+    game.freeze().passes();
+    game.test().passes();
+    game.run("cargo check").passes();
+    assert_eq!(
+        game.frozen_files().len(),
+        1 + 2 * 2,
+        "the lock, and a save and a record for each type"
+    );
+
+    game.edit("src/lib.rs", "version = 1", "version = 2");
+    game.edit("src/lib.rs", "[f32; 2]", "[f64; 2]");
+    game.edit("src/lib.rs", "std::collections::HashSet", "Vec");
+    game.run("cargo check").passes();
+    game.freeze().passes();
+    game.edit("src/lib.rs", "[f64; 2]", "[f64; 3]");
+    game.run("cargo check")
+        .fails_with(&["`2: Vec<[f64; 2]>` in slot 2, and now it has another type"]);
 }

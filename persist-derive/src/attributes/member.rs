@@ -78,20 +78,29 @@ impl FieldAttributes {
 
     /// Takes the option if retired fields have it too, and says whether they do.
     pub(super) fn take_saved(&mut self, key: &str, meta: &ParseNestedMeta) -> syn::Result<bool> {
-        let route = match key {
-            "default" => {
-                set(&mut self.default, meta, value(meta, "expression")?)?;
-                return Ok(true);
-            }
-            "serde" => Stated::word(meta, Route::Serde),
-            "with" => value(meta, "path::to::module")?.map(Route::With),
-            "via" => value(meta, "Type")?.map(Route::Via),
-            _ => return self.history.take(key, meta),
-        };
-        set(&mut self.route, meta, route)
-            .map_err(|_| meta.error("a field takes only one of `serde`, `with` and `via`"))?;
-        Ok(true)
+        if key == "default" {
+            set(&mut self.default, meta, value(meta, "expression")?)?;
+            return Ok(true);
+        }
+        Ok(take_route(&mut self.route, key, meta)? || self.history.take(key, meta)?)
     }
+}
+
+/// Takes the option if it is a route, and says whether it was.
+fn take_route(
+    route: &mut Option<Stated<Route>>,
+    key: &str,
+    meta: &ParseNestedMeta,
+) -> syn::Result<bool> {
+    let stated = match key {
+        "serde" => Stated::word(meta, Route::Serde),
+        "with" => value(meta, "path::to::module")?.map(Route::With),
+        "via" => value(meta, "Type")?.map(Route::Via),
+        _ => return Ok(false),
+    };
+    set(route, meta, stated)
+        .map_err(|_| meta.error("a field takes only one of `serde`, `with` and `via`"))?;
+    Ok(true)
 }
 
 fn parent(meta: &ParseNestedMeta) -> syn::Result<Parent> {
@@ -109,7 +118,11 @@ fn parent(meta: &ParseNestedMeta) -> syn::Result<Parent> {
 pub struct VariantAttributes {
     pub history: History,
     pub retired: Vec<Retired>,
+    /// It applies to the variant's only field.
+    pub route: Option<Stated<Route>>,
 }
+
+const VARIANT_OPTIONS: &[&str] = &["since", "slot", "was", "retired", "serde", "with", "via"];
 
 impl VariantAttributes {
     pub fn parse(attributes: &[Attribute], errors: &mut Errors) -> Self {
@@ -117,7 +130,8 @@ impl VariantAttributes {
         for_each_option(attributes, errors, |key, meta| match key {
             "retired" => Retired::parse(meta).map(|retired| variant.retired.push(retired)),
             _ if variant.history.take(key, meta)? => Ok(()),
-            _ => Err(unknown(meta, "a variant", &["since", "slot", "was", "retired"])),
+            _ if take_route(&mut variant.route, key, meta)? => Ok(()),
+            _ => Err(unknown(meta, "a variant", VARIANT_OPTIONS)),
         });
         variant
     }

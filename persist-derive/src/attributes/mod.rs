@@ -100,11 +100,8 @@ fn version(meta: &ParseNestedMeta) -> syn::Result<Stated<u32>> {
 
 fn name(meta: &ParseNestedMeta) -> syn::Result<Stated<String>> {
     let name = value::<LitStr>(meta, "\"name\"")?.map(|literal| literal.value());
-    // The lock and the paths in errors use the other characters as punctuation.
-    let allowed = |c: char| c.is_alphanumeric() || "_.-:/@+".contains(c);
-    if name.value.is_empty() || !name.value.chars().all(allowed) {
-        let message = "a name is made of letters, digits and `_ . - : / @ +`";
-        return Err(syn::Error::new_spanned(name, message));
+    if name.value.is_empty() {
+        return Err(syn::Error::new_spanned(name, "a name cannot be empty"));
     }
     Ok(name)
 }

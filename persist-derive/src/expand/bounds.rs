@@ -26,9 +26,9 @@ pub fn infer(model: &Model) -> (Generics, Vec<Type>) {
                 Some(Route::Serde | Route::With(_)) => None,
             });
             let Needs { saved, others, .. } = Needs::of(forms, &model.generics);
-            predicates.extend(
-                saved.iter().map(|ty| -> WherePredicate { parse_quote!(#ty: __p::Persist) }),
-            );
+            predicates.extend(saved.iter().map(|ty| -> WherePredicate {
+                parse_quote!(#ty: ::core::marker::Sized + __p::Persist)
+            }));
             predicates.extend(others);
             saved
         }

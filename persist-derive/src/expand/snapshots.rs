@@ -130,8 +130,12 @@ impl<'a> Snapshots<'a> {
             let summary = format!("The field in slot {}.", field.slot.number);
             quote!(#[doc = #summary])
         });
-        let (attributes, ident) = (self.copied(&field.attributes), field.ident.iter().map(quiet));
-        quote!(#summary #attributes #visibility #(#ident:)* #ty,)
+        let attributes = self.copied(&field.attributes);
+        match field.ident.as_ref().map(quiet) {
+            Some(ident) => quote!(#summary #attributes #visibility #ident: #ty,),
+            // Lints point at the type of a field with no name. In our brackets they stay silent.
+            None => quote!(#attributes #visibility (#ty),),
+        }
     }
 
     fn type_attributes(&self) -> TokenStream {
@@ -142,13 +146,6 @@ impl<'a> Snapshots<'a> {
         }
         if self.derives_serde() {
             attributes.extend(self.serde_spelling());
-        }
-        // These lints point at a field's type, which has the user's span and so is not exempt.
-        let mut fields = self.model.fields();
-        if matches!(self.model.body, Body::Enum(_)) && self.model.version > 1 {
-            attributes.extend(quote!(#[allow(dead_code, private_interfaces)]));
-        } else if fields.any(|field| field.ident.is_none() && field.live.is_none()) {
-            attributes.extend(quote!(#[allow(dead_code)]));
         }
         attributes
     }

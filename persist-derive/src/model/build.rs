@@ -119,8 +119,18 @@ impl Builder<'_> {
             None => (own.history, None),
         };
         let slot = new_slot(&input.ident, history, 1, until);
+        let mut record = self.record(&input.fields, own.retired, slot.since);
+        if let Some(route) = own.route {
+            let mut live = record.saved.iter_mut().filter(|field| field.live.is_some());
+            match (live.next(), live.next()) {
+                (Some(only), None) if only.route.is_none() => only.route = Some(route.value),
+                _ => self
+                    .errors
+                    .at(route, "this needs a variant with one plain field; put it on a field"),
+            }
+        }
         Variant {
-            record: self.record(&input.fields, own.retired, slot.since),
+            record,
             slot: Slot { name: input.ident.unraw().to_string(), ..slot },
             ident: input.ident.clone(),
             attributes: input.attrs.clone(),

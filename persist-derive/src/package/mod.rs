@@ -29,10 +29,8 @@ impl Package {
     /// Whether the compiler is at the library or a program, where `file` declares a type. Tests,
     /// benchmarks, examples, doctests and the build script share the package's name.
     pub fn is_building_its_product(&self, file: Option<&Path>) -> bool {
-        let is_example = env::var_os("CARGO_BIN_NAME").is_some()
-            && file.is_some_and(|file| file.starts_with(self.folder.join("examples")));
-        let is_doctest = env::var_os("UNSTABLE_RUSTDOC_TEST_PATH").is_some()
-            || env::args().any(|argument| argument.contains("doctest_bundle"));
+        let is_example = file.is_some_and(|file| file.starts_with(self.folder.join("examples")));
+        let is_doctest = env::var_os("UNSTABLE_RUSTDOC_TEST_PATH").is_some();
         let is_build_script =
             env::var("CARGO_CRATE_NAME").is_ok_and(|n| n.starts_with("build_script_"));
         !(is_separate_test() || is_example || is_doctest || is_build_script)

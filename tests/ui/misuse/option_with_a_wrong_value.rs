@@ -4,7 +4,7 @@ use persist::Persist;
 #[persist(name = Health)]
 #[persist(version)]
 struct Health {
-    #[persist(was = "hit points")]
+    #[persist(was = "")]
     current: u32,
 }
 

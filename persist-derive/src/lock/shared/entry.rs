@@ -41,13 +41,41 @@ impl Entry {
         self.name == name || self.was.iter().any(|was| was == name)
     }
 
+    /// What the lock's text calls it.
     pub fn label(&self) -> String {
-        format!("{}{}", self.name, self.arguments)
+        escape(&self.name) + &self.arguments
     }
 }
 
 impl Member {
     pub fn answers_to(&self, name: &str) -> bool {
         self.name == name || self.was.iter().any(|was| was == name)
+    }
+}
+
+/// A name as the lock writes it: `%` and two digits stand for each byte that could be punctuation.
+pub fn escape(name: &str) -> String {
+    let mut escaped = String::new();
+    for character in name.chars() {
+        if character.is_alphanumeric() || "_.-:/@+".contains(character) {
+            escaped.push(character);
+        } else {
+            escaped.extend(character.to_string().bytes().map(|byte| format!("%{byte:02x}")));
+        }
+    }
+    escaped
+}
+
+/// The first byte of an escaped name, and the rest of it.
+pub const fn unescape_first(escaped: &[u8]) -> Option<(u8, &[u8])> {
+    match escaped {
+        [b'%', high, low, rest @ ..] => {
+            match ((*high as char).to_digit(16), (*low as char).to_digit(16)) {
+                (Some(high), Some(low)) => Some(((high * 16 + low) as u8, rest)),
+                _ => None,
+            }
+        }
+        [byte, rest @ ..] => Some((*byte, rest)),
+        [] => None,
     }
 }

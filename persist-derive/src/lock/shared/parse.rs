@@ -1,6 +1,6 @@
 // Reads the text of a lock.
 
-use super::entry::{Content, Entry, Member};
+use super::entry::{Content, Entry, Member, unescape_first};
 
 /// The first line that is not a comment.
 pub const FORMAT: &str = "format 1";
@@ -64,6 +64,16 @@ fn version(text: &str) -> Option<u32> {
     text.parse::<u16>().ok().filter(|version| *version > 0).map(u32::from)
 }
 
+fn unescape(name: &str) -> Option<String> {
+    let (mut bytes, mut rest) = (Vec::new(), name.as_bytes());
+    while !rest.is_empty() {
+        let byte;
+        (byte, rest) = unescape_first(rest)?;
+        bytes.push(byte);
+    }
+    String::from_utf8(bytes).ok()
+}
+
 fn header(line: &str) -> Option<Entry> {
     let (subject, notes) = notes(line);
     let (keyword, label) = subject.split_once(' ')?;
@@ -72,7 +82,7 @@ fn header(line: &str) -> Option<Entry> {
     for note in notes {
         match note {
             ("version", number) => stated = version(number),
-            ("was", name) => was.push(name.to_owned()),
+            ("was", name) => was.push(unescape(name)?),
             _ => return None,
         }
     }
@@ -81,7 +91,7 @@ fn header(line: &str) -> Option<Entry> {
         "enum" => true,
         _ => return None,
     };
-    let (name, arguments) = (name.to_owned(), arguments.to_owned());
+    let (name, arguments) = (unescape(name)?, arguments.to_owned());
     Some(Entry { name, arguments, was, version: stated?, is_enum, members: Vec::new() })
 }
 
@@ -108,7 +118,7 @@ fn add_member(entry: &mut Entry, line: &str) -> Option<()> {
         match (note, &mut member.content) {
             (("since", number), _) => member.since = version(number)?,
             (("until", number), _) => member.until = Some(version(number)?),
-            (("was", name), _) => member.was.push(name.to_owned()),
+            (("was", name), _) => member.was.push(unescape(name)?),
             (("parent", ""), Content::Field { parent, .. }) => *parent = true,
             _ => return None,
         }

@@ -1,6 +1,6 @@
 //! From a type's shape to its entry in the lock.
 
-use super::entry::{Content, Entry, Member};
+use super::entry::{Content, Entry, Member, escape};
 use crate::layout::{Body, Field, Named, Shape, Slot};
 
 pub(super) fn describe(named: &Named) -> Entry {
@@ -57,7 +57,7 @@ pub(in crate::testing) fn spell(shape: &Shape) -> String {
         Shape::Array(element, length) => format!("[{}; {length}]", spell(element)),
         Shape::Tuple([only]) => format!("({},)", spell(only)),
         Shape::Tuple(parts) => format!("({})", list(parts, spell)),
-        Shape::Named(named) => format!("{}{}", named.name, arguments(&named)),
+        Shape::Named(named) => escape(named.name) + &arguments(&named),
     }
 }
 

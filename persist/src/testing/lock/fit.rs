@@ -3,6 +3,7 @@
 //! It is all `const`, so that `cargo check` can tell. Structs and enums are compared by name and
 //! arguments, as each has an entry of its own.
 
+use super::entry::unescape_first;
 use crate::layout::{Named, Scalar, Shape};
 
 /// How today's type of a field relates to the released one.
@@ -168,7 +169,18 @@ impl<'a> Text<'a> {
     }
 
     const fn word(&mut self, word: &str) -> bool {
-        self.split_word().0.len() == word.len() && self.take(word)
+        let (mut found, rest) = self.split_word();
+        let mut expected = word.as_bytes();
+        while let [wanted, more @ ..] = expected {
+            match unescape_first(found) {
+                Some((byte, after)) if byte == *wanted => (expected, found) = (more, after),
+                _ => return false,
+            }
+        }
+        if found.is_empty() {
+            self.rest = rest;
+        }
+        found.is_empty()
     }
 
     const fn split_word(&self) -> (&'a [u8], &'a [u8]) {

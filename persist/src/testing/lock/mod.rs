@@ -13,6 +13,7 @@ use std::io::ErrorKind;
 
 pub(super) use describe::spell;
 use describe::{describe, field_at};
+pub(super) use entry::escape;
 use entry::{Entry, FILE_NAME};
 pub use fit::Fit;
 

@@ -1,6 +1,6 @@
 //! Writes the text of a lock.
 
-use super::entry::{Content, Entry, Member};
+use super::entry::{Content, Entry, Member, escape};
 use super::parse::FORMAT;
 
 const PREAMBLE: &str = "\
@@ -37,5 +37,5 @@ fn members(members: &[Member], prefix: &str, first: u32, text: &mut String) {
 }
 
 fn was(names: &[String]) -> String {
-    names.iter().map(|name| format!("; was {name}")).collect()
+    names.iter().map(|name| format!("; was {}", escape(name))).collect()
 }
