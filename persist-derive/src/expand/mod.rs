@@ -121,8 +121,7 @@ impl<'a> Output<'a> {
         };
         let persist = self.implement(quote!(__p::Persist), persist);
         let derived = self.implement(quote!(__p::Derived), derived);
-        // Or else an error about a parent would list every derived type in the program.
-        quote!(#persist #[diagnostic::do_not_recommend] #derived)
+        quote!(#persist #derived)
     }
 
     /// Lets the type stand in for another crate's.

@@ -88,9 +88,19 @@ impl<T: Derived + TryFrom<S, Error = Error>, S> Restore<S> for T {
     }
 }
 
-/// Hands on the `keep` fields of a parent, which has to be a derived type.
+/// `Derived`, with an error that does not list every derived type in the program.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not derive `Persist`",
+    label = "a `parent` must be of a type with `#[derive(Persist)]`"
+)]
+pub trait Parent: Derived {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Derived> Parent for T {}
+
+/// Hands on the `keep` fields of a parent.
 #[inline]
-pub fn keep_parent<T: Derived>(loaded: &mut T, live: &mut T) {
+pub fn keep_parent<T: Parent>(loaded: &mut T, live: &mut T) {
     <T as Persist>::keep(loaded, live);
 }
 
