@@ -39,7 +39,7 @@ pub(super) struct Opened {
 
 enum Content {
     Single(Entry),
-    Commit(Commit),
+    Commit(Box<Commit>),
 }
 
 /// One entry in a list of an archive's entries.
@@ -61,7 +61,7 @@ impl Opened {
     /// The revision is the file's, even where `commit` is not its newest.
     fn at(file: File, commit: Commit) -> Self {
         let revision = Revision::of_commit(*file.commits.last().unwrap_or(&commit.extent));
-        Self::new(file, Content::Commit(commit), revision)
+        Self::new(file, Content::Commit(Box::new(commit)), revision)
     }
 
     fn shared(self) -> Archive {

@@ -17,6 +17,9 @@ const MAX_HEIGHT: u8 = 16;
 /// About a megabyte, whatever the size of the file.
 const CACHED_PAGES: usize = 512;
 
+/// An item as a page's record holds it.
+type StoredItem<'a> = (&'a [u8], Link);
+
 /// A pointer to an entry, a layout or a page.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(in crate::archive) struct Link {
@@ -57,7 +60,7 @@ impl Link {
     }
 }
 
-fn weight_of(items: &[(&[u8], Link)]) -> u64 {
+fn weight_of(items: &[StoredItem]) -> u64 {
     items.iter().fold(0, |sum, (_, link)| sum.saturating_add(link.weight()))
 }
 
@@ -98,7 +101,7 @@ impl Page {
 
     /// Links point backwards and weights add up, so no file can make a walk loop or outgrow it.
     fn parse(payload: &[u8], link: Link) -> Result<Self> {
-        let ((height, items), rest): ((u8, Vec<(&[u8], Link)>), _) = record::decode(payload)?;
+        let ((height, items), rest): ((u8, Vec<StoredItem>), _) = record::decode(payload)?;
         let well_formed = rest.is_empty()
             && height <= MAX_HEIGHT
             && !items.is_empty()
