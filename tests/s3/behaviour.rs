@@ -4,8 +4,9 @@ use std::sync::Barrier;
 use std::{env, thread};
 
 use persist::archive::{Archive, Entry, Key, Target};
+use persist::saves::To;
 use persist::storage::{Location, S3, Storage, check_conformance};
-use persist::{ErrorKind, Options};
+use persist::{ErrorKind, Options, Saves};
 
 use crate::mock::Mock;
 use crate::{BUCKET, kind_of, noise, settings, slot};
@@ -43,6 +44,7 @@ on_each_server! {
     a_listing_has_every_page,
     a_subfolder_is_a_store_of_its_own,
     a_save_is_copied_there_and_back,
+    two_machines_share_a_players_saves,
 }
 
 fn real_store(folder: u64) -> S3 {
@@ -144,6 +146,22 @@ fn a_subfolder_is_a_store_of_its_own(connect: Connect) {
     assert_eq!(kind_of(slot(&first).read()), Some(ErrorKind::NotFound));
     assert_eq!([store, first, second].map(|store| store.list().unwrap().len()), [0, 0, 1]);
     assert_eq!(kind_of(connect().subfolder("..")), Some(ErrorKind::Misuse));
+}
+
+fn two_machines_share_a_players_saves(connect: Connect) {
+    let [here, there] = [(); 2].map(|()| Saves::new("dungeon", 1).storage(connect()).autosaves(2));
+    here.start_with_begin("solo", &0_u32).unwrap();
+    let saves =
+        [To::Auto, To::Auto, To::Auto, To::Manual("camp"), To::Quick].into_iter().zip(1_u32..);
+    let records =
+        Vec::from_iter(saves.map(|(to, turn)| here.save(to, (&turn, &turn)).unwrap().record));
+    assert!(there.list("solo").unwrap().iter().eq(records[1..].iter().rev()));
+
+    assert_eq!(there.resume::<u32>(&records[4], "solo").unwrap().confirm(), 5);
+    assert!(there.save(To::Quick, &6_u32).unwrap().beside.is_none());
+    assert!(here.save(To::Quick, &7_u32).unwrap().beside.is_some());
+    here.clean_up(&records[3]).unwrap();
+    assert_eq!(there.collect_garbage().unwrap().files, [records[3].file()]);
 }
 
 fn a_save_is_copied_there_and_back(connect: Connect) {
