@@ -28,6 +28,8 @@
 extern crate self as persist;
 
 pub mod archive;
+#[cfg(feature = "bevy")]
+pub mod bevy;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;

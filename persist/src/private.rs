@@ -13,5 +13,7 @@ pub use crate::codec::support::{Derived, Origin, Outcome, attempt};
 pub use crate::codec::{Fields, Nature, PackedRow, Persist, Place, Reader, Refused, Serde, Writer};
 pub use crate::layout::{Body, Field, Named, Shape, Slot, Variant};
 pub use crate::testing::support::*;
+#[cfg(feature = "bevy")]
+pub use crate::world::adapters::bevy::enrol as bevy;
 pub use crate::world::enrol as enrolment;
 pub use crate::{__enrol as enrol, Error};

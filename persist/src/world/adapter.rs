@@ -32,6 +32,10 @@ pub trait World: Sized + 'static {
     /// Gives reserved entities their ids and their batched components.
     fn spawn(&mut self, groups: Vec<NewEntities<Self>>);
 
+    /// Called after `spawn` and the component sections, and before any other section. Until then
+    /// an ECS may hold changes back, so that each entity gets all of its components at once.
+    fn settle(&mut self) {}
+
     /// Ends entities for good, so that their handles never mean a live entity again. It must end
     /// no other entity that has a [`StableId`].
     fn despawn(&mut self, entities: &[Self::Entity]);

@@ -14,7 +14,7 @@ use crate::codec::Persist;
 pub struct Enrolment {
     type_id: fn() -> TypeId,
     rust_type: fn() -> &'static str,
-    /// Fills an `Option<Section<W>>`, if it knows that `W` and `W` can store the type.
+    /// Adds to an empty `Vec<Section<W>>`, if it knows that `W` and `W` can store the type.
     bind: fn(&mut dyn Any),
 }
 
@@ -40,9 +40,11 @@ pub(super) fn enrolled<W: World>() -> (Vec<Binding<W>>, Vec<&'static Enrolment>)
     enrolments.sort_by_key(|enrolment| enrolment.rust_type());
     let mut bindings = Vec::new();
     enrolments.retain(|enrolment| {
-        let mut section: Option<Section<W>> = None;
-        (enrolment.bind)(&mut section);
-        section.map(|section| bindings.push(section.binding)).is_none()
+        let mut sections: Vec<Section<W>> = Vec::new();
+        (enrolment.bind)(&mut sections);
+        let is_unreachable = sections.is_empty();
+        bindings.extend(sections.into_iter().map(|section| section.binding));
+        is_unreachable
     });
     (bindings, enrolments)
 }
@@ -87,17 +89,17 @@ pub trait CannotBind<W: World> {
 
 impl<W: World, T, Role> CannotBind<W> for Probe<W, T, Role> {}
 
-/// Fills `slot` if it is a section of `W`.
-pub fn offer<W: World>(slot: &mut dyn Any, section: impl FnOnce() -> Option<Section<W>>) {
-    if let Some(slot) = slot.downcast_mut::<Option<Section<W>>>() {
-        *slot = section();
-    }
+/// What `slot` holds, if it is for sections of `W`.
+pub fn sections_of<W: World>(slot: &mut dyn Any) -> Option<&mut Vec<Section<W>>> {
+    slot.downcast_mut()
 }
 
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __enrol {
-    (generic portable $role:ident [$($generics:tt)*] [$type:ty] [$($bounds:tt)*]) => {};
+    (generic portable $role:ident $generics:tt $type:tt $bounds:tt) => {
+        $crate::__implement_for_bevy!($role $generics $type $bounds);
+    };
     (portable $role:ident $type:ty) => {
         $crate::__enrol!(generic portable $role [] [$type] []);
         $crate::__enrol!($role $type);
@@ -108,17 +110,18 @@ macro_rules! __enrol {
         $crate::__private::inventory::submit! {
             $crate::__private::enrolment::Enrolment::new::<$type>(|_slot| {
                 $crate::__bind_to_hecs!(_slot $role $type);
+                $crate::__bind_to_bevy!(_slot $role $type);
             })
         }
     };
     (@bind $slot:ident $world:ty, $role:ident $type:ty) => {
-        $crate::__private::enrolment::offer::<$world>($slot, || {
+        if let $crate::__private::Some(sections) = $crate::__private::enrolment::sections_of::<$world>($slot) {
             use $crate::__private::enrolment::{Bind as _, BindWithDefault as _, CannotBind as _};
-            (&&&$crate::__private::enrolment::Probe::<$world, $type, $crate::__private::enrolment::$role>(
+            let probe = $crate::__private::enrolment::Probe::<$world, $type, $crate::__private::enrolment::$role>(
                 ::core::marker::PhantomData,
-            ))
-                .section()
-        })
+            );
+            ::core::iter::Extend::extend(sections, (&&&probe).section());
+        }
     };
 }
 
@@ -138,5 +141,19 @@ macro_rules! __bind_to_hecs {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __bind_to_hecs {
+    ($($ignored:tt)*) => {};
+}
+
+#[cfg(not(feature = "bevy"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __bind_to_bevy {
+    ($($ignored:tt)*) => {};
+}
+
+#[cfg(not(feature = "bevy"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __implement_for_bevy {
     ($($ignored:tt)*) => {};
 }

@@ -92,6 +92,7 @@ impl Persist for StableId {
 ///
 /// [`Game::ids`](crate::Game::ids) returns the one that is saved with the game.
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "bevy", derive(bevy_ecs::resource::Resource))]
 pub struct IdAllocator {
     last: Arc<AtomicU64>,
 }

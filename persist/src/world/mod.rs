@@ -8,7 +8,7 @@
 //! - [`Report`] and [`SaveReport`], which say what happened.
 
 mod adapter;
-mod adapters;
+pub(crate) mod adapters;
 mod capture;
 mod carried;
 mod chunks;

@@ -70,6 +70,9 @@ pub trait EntityParticipant<W: World>: Send + Sync + 'static {
         self.restore(world, entity, None);
     }
 
+    /// Called after each run of calls to `restore` or to `forget`, for work that needs them all.
+    fn finish(&self, _world: &mut W) {}
+
     /// As [`Stores::count_without_id`](super::Stores::count_without_id).
     fn count_without_id(&self, _world: &W) -> usize {
         0

@@ -1,4 +1,6 @@
 //! The ECSs that are saved with no adapter of the game's own.
 
+#[cfg(feature = "bevy")]
+pub mod bevy;
 #[cfg(feature = "hecs")]
 mod hecs;

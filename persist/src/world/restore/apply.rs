@@ -2,11 +2,12 @@
 
 use std::any::Any;
 
+use super::Placement;
 use super::decode::{Action, Decoded, Source, Step};
 use crate::codec::support::attempt;
 use crate::world::chunks::{ErasedKey, any_key};
 use crate::world::registry::Registry;
-use crate::world::sections::{Kind, Notes};
+use crate::world::sections::{Binding, Kind, Notes};
 use crate::world::{NewEntities, Owner, Refusal, Report, Status, World};
 
 /// Runs the game's code, and notes a panic under `name`.
@@ -50,7 +51,7 @@ pub fn evict<W: World>(
 }
 
 impl<W: World> Decoded<W> {
-    /// Spawns the new entities with their batched components, then runs each section in its turn.
+    /// Spawns the new entities and restores the components, then runs each other section in its turn.
     pub fn apply(
         mut self,
         registry: &Registry<'_, W>,
@@ -60,45 +61,15 @@ impl<W: World> Decoded<W> {
         let groups =
             (0..self.placement.groups.len()).map(|group| self.new_entities(group)).collect();
         let Self { placement, steps, mut report, .. } = self;
+        let (components, others): (Vec<_>, Vec<_>) = (registry.iter().zip(steps))
+            .partition(|(binding, _)| binding.is_component && binding.after.is_empty());
         run_noting(&mut report.refused, "spawning", || Owner::World, || world.spawn(groups));
-        for (binding, step) in registry.iter().zip(steps) {
-            let (name, refused_before) = (&binding.info.name, report.refused.len());
-            match (step, &binding.kind) {
-                (Step::Entities { mut values, cleared }, _) => {
-                    let mut notes = Notes::default();
-                    values.apply(world, &placement, &cleared, &mut notes);
-                    notes.file_under(
-                        name,
-                        &placement.ids,
-                        &mut report.refused,
-                        &mut report.dangling,
-                    );
-                }
-                (Step::Singles(actions), Kind::World(section) | Kind::Chunk(section)) => {
-                    for (index, action) in actions {
-                        let key = any_key(sources[index].chunk);
-                        run_noting(
-                            &mut report.refused,
-                            name,
-                            || sources[index].owner(),
-                            || match action {
-                                Action::Restore(value) => section.restore(world, key, value),
-                                Action::Reset => section.reset(world, key),
-                            },
-                        );
-                    }
-                }
-                (Step::Singles(_), Kind::Entity(_)) => {}
-            }
-            let panics = report.refused.len() - refused_before;
-            if panics > 0
-                && let Some(section) =
-                    report.sections.iter_mut().find(|section| section.name == *name)
-                && matches!(section.status, Status::Restored | Status::Upgraded | Status::Partial)
-            {
-                section.status = Status::Partial;
-                section.restored = section.restored.saturating_sub(panics);
-            }
+        for (binding, step) in components {
+            step.apply(binding, world, &placement, sources, &mut report);
+        }
+        run_noting(&mut report.refused, "spawning", || Owner::World, || world.settle());
+        for (binding, step) in others {
+            step.apply(binding, world, &placement, sources, &mut report);
         }
         report
     }
@@ -117,6 +88,50 @@ impl<W: World> Decoded<W> {
             entities,
             ids: members.map(|position| self.placement.ids[position]).collect(),
             batch,
+        }
+    }
+}
+
+impl<W: World> Step<W> {
+    fn apply(
+        self,
+        binding: &Binding<W>,
+        world: &mut W,
+        placement: &Placement<W>,
+        sources: &[Source<'_>],
+        report: &mut Report,
+    ) {
+        let (name, refused_before) = (&binding.info.name, report.refused.len());
+        match (self, &binding.kind) {
+            (Step::Entities { mut values, cleared }, Kind::Entity(section)) => {
+                let mut notes = Notes::default();
+                values.apply(world, placement, &cleared, &mut notes);
+                notes.file_under(name, &placement.ids, &mut report.refused, &mut report.dangling);
+                run_noting(&mut report.refused, name, || Owner::World, || section.finish(world));
+            }
+            (Step::Singles(actions), Kind::World(section) | Kind::Chunk(section)) => {
+                for (index, action) in actions {
+                    let key = any_key(sources[index].chunk);
+                    run_noting(
+                        &mut report.refused,
+                        name,
+                        || sources[index].owner(),
+                        || match action {
+                            Action::Restore(value) => section.restore(world, key, value),
+                            Action::Reset => section.reset(world, key),
+                        },
+                    );
+                }
+            }
+            (Step::Singles(_), Kind::Entity(_)) | (Step::Entities { .. }, _) => {}
+        }
+        let panics = report.refused.len() - refused_before;
+        if panics > 0
+            && let Some(section) = report.sections.iter_mut().find(|section| section.name == *name)
+            && matches!(section.status, Status::Restored | Status::Upgraded | Status::Partial)
+        {
+            section.status = Status::Partial;
+            section.restored = section.restored.saturating_sub(panics);
         }
     }
 }

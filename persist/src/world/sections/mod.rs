@@ -47,6 +47,7 @@ pub(super) struct Binding<W: World> {
     pub after: Vec<String>,
     pub api_version: Option<u32>,
     pub retired: bool,
+    pub is_component: bool,
     pub shape: &'static Shape,
     pub check: fn(&Columns) -> Result<()>,
     pub kind: Kind<W>,
@@ -85,7 +86,9 @@ impl<W: World, K> Section<W, K> {
         W: Stores<T>,
     {
         let section = per_entity::erase::<W, _, Form>(Component::<T, Form>(PhantomData));
-        Self::new::<T, T, Form>(Kind::Entity(section))
+        let mut section = Self::new::<T, T, Form>(Kind::Entity(section));
+        section.binding.is_component = true;
+        section
     }
 
     /// A resource. A save that lacks it removes it.
@@ -188,6 +191,16 @@ impl<W: World, K> Section<W, K> {
         self
     }
 
+    /// A second section for the same Rust type, which is renamed and left out along with this one.
+    #[cfg(feature = "bevy")]
+    pub(super) fn companion(&self, named: fn(String) -> Self, suffix: &str) -> Self {
+        let extend = |name: &String| format!("{name}.{suffix}");
+        let mut companion = named(extend(&self.binding.info.name));
+        companion.binding.earlier_names = self.binding.earlier_names.iter().map(extend).collect();
+        companion.binding.type_id = self.binding.type_id;
+        companion
+    }
+
     fn new<Owner: 'static, T, Form: Persist<T>>(kind: Kind<W>) -> Self {
         let mut names = names::of(Form::SHAPE).into_iter();
         let version = if let Shape::Named(named) = Form::SHAPE { named.version } else { 1 };
@@ -199,6 +212,7 @@ impl<W: World, K> Section<W, K> {
             after: Vec::new(),
             api_version: None,
             retired: false,
+            is_component: false,
             shape: Form::SHAPE,
             check: Columns::check::<Form, T>,
             kind,

@@ -38,6 +38,8 @@ pub trait EntitySection<W: World>: Send + Sync {
 
     fn forget(&self, world: &mut W, entities: &[W::Entity]);
 
+    fn finish(&self, world: &mut W);
+
     fn count_without_id(&self, world: &W) -> usize;
 
     fn revision(&self, world: &W) -> Option<u64>;
@@ -179,12 +181,18 @@ impl<W: World, P: EntityParticipant<W>, Form: Persist<P::Saved> + 'static> Entit
                     Err(RowError::Refused(error) | RowError::Broken(error)) => outcome = Err(error),
                 }
             }
+            self.0.finish(world);
             outcome
         })?
     }
 
     fn forget(&self, world: &mut W, entities: &[W::Entity]) {
         entities.iter().for_each(|&entity| self.0.forget(world, entity));
+        self.0.finish(world);
+    }
+
+    fn finish(&self, world: &mut W) {
+        self.0.finish(world);
     }
 
     fn count_without_id(&self, world: &W) -> usize {

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "arrayvec")]
 mod arrayvec;
+#[cfg(feature = "bevy")]
+mod bevy;
 #[cfg(any(feature = "glam", feature = "glam-0-33"))]
 mod glam;
 #[cfg(feature = "slotmap")]

@@ -1,0 +1,3 @@
+//! Saving a Bevy game.
+
+pub use crate::world::adapters::bevy::{AutoId, Restoring};
