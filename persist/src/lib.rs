@@ -13,7 +13,7 @@
 //!
 //! let bytes = persist::to_vec(&Hero { name: "Wren".into(), level: 3 })?;
 //! assert_eq!(persist::from_slice::<Hero>(&bytes)?.level, 3);
-//! # persist::Result::Ok(())
+//! # Ok::<(), persist::Error>(())
 //! ```
 //!
 //! | to | use |

@@ -15,7 +15,7 @@
 //!
 //! let entry = Archive::open(&slot)?.read(&key)?.expect("the chunk was saved");
 //! assert_eq!(entry.decode::<Vec<u16>>(Options::new())?, tiles);
-//! # persist::Result::Ok(())
+//! # Ok::<(), persist::Error>(())
 //! ```
 
 mod adoption;

@@ -27,7 +27,7 @@ use crate::{Error, ErrorKind, Result};
 /// for loss in salvage.losses() {
 ///     println!("{loss}");
 /// }
-/// # persist::Result::Ok(())
+/// # Ok::<(), persist::Error>(())
 /// ```
 pub struct Salvage {
     location: Location,

@@ -22,7 +22,7 @@ type Encode<T> = fn(&T, Options, &mut Vec<u8>) -> Result<Arc<Layout>>;
 /// ```
 /// let bytes = persist::to_vec(&vec![3_u32, 1, 2])?;
 /// assert_eq!(persist::from_slice::<Vec<u32>>(&bytes)?, [3, 1, 2]);
-/// # persist::Result::Ok(())
+/// # Ok::<(), persist::Error>(())
 /// ```
 pub fn to_vec<T: Persist>(value: &T) -> Result<Vec<u8>> {
     Options::new().to_vec(value)
@@ -42,7 +42,7 @@ pub fn from_slice<T: Persist>(bytes: &[u8]) -> Result<T> {
 /// ```no_run
 /// persist::save("saves/scores.sav", &vec![120_u32, 85])?;
 /// let scores: Vec<u32> = persist::load("saves/scores.sav")?;
-/// # persist::Result::Ok(())
+/// # Ok::<(), persist::Error>(())
 /// ```
 pub fn save<T: Persist>(file: impl Into<Location>, value: &T) -> Result<()> {
     Options::new().save(file, value)

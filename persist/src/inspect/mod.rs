@@ -14,7 +14,7 @@
 //!         assert_eq!(row.value.field("volume"), Some(&Value::Unsigned(7)));
 //!     }
 //! }
-//! # persist::Result::Ok(())
+//! # Ok::<(), persist::Error>(())
 //! ```
 
 mod save;

@@ -20,7 +20,7 @@ use crate::{Error, ErrorKind, Result};
 /// let card = Card::new(Memory::new(), 15, NonZeroU32::new(8192).unwrap());
 /// card.update("slot1.sav")?.replace_with(&[7; 10_000])?;
 /// assert_eq!(card.room()?, Some(13 * 8192));
-/// # persist::Result::Ok(())
+/// # Ok::<(), persist::Error>(())
 /// ```
 #[derive(Clone)]
 pub struct Card {

@@ -10,7 +10,7 @@
 //! let slot = Location::new(Arc::new(Memory::new()), "slot1.sav");
 //! slot.write(b"progress")?;
 //! assert_eq!(slot.read()?, b"progress");
-//! # persist::Result::Ok(())
+//! # Ok::<(), persist::Error>(())
 //! ```
 
 mod backend;

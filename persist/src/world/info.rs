@@ -58,7 +58,7 @@ impl Info {
 /// # #[derive(persist::Persist)] struct Header { title: String }
 /// let save = persist::world::SaveInfo::read("slot1.sav")?;
 /// let header: Option<Header> = save.header()?;
-/// # persist::Result::Ok(())
+/// # Ok::<(), persist::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]

@@ -33,7 +33,7 @@ impl Bincode {
     ///
     /// assert_eq!(Bincode::V2.decode::<Vec<u32>>(&[2, 7, 9])?, [7, 9]);
     /// assert!(Bincode::V1.decode::<Vec<()>>(&[0xff; 8]).is_err());
-    /// # persist::Result::Ok(())
+    /// # Ok::<(), persist::Error>(())
     /// ```
     pub fn decode<Old: DeserializeOwned>(self, bytes: &[u8]) -> Result<Old> {
         self.decode_with(PhantomData, bytes, Options::new()).map_err(unreadable)

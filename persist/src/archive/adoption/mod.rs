@@ -37,7 +37,7 @@ type OldReader<T> = dyn Fn(&[u8], Options) -> Result<T> + Send + Sync;
 /// let hero = saves.from_slice(&[7, 0])?; // as `bincode::serialize` wrote level 7
 /// assert_eq!((hero.level, hero.health), (7, 100));
 /// assert_eq!(saves.from_slice(&persist::to_vec(&hero)?)?.level, 7);
-/// # persist::Result::Ok(())
+/// # Ok::<(), persist::Error>(())
 /// ```
 pub struct Adoption<T> {
     read_old: Arc<OldReader<T>>,
@@ -61,7 +61,7 @@ impl<T: Persist + 'static> Adoption<T> {
     ///     String::from_utf8_lossy(bytes).parse().map(|points| ScoreV1 { points })
     /// });
     /// assert_eq!(saves.from_slice(b"1200")?.points, 1200);
-    /// # persist::Result::Ok(())
+    /// # Ok::<(), persist::Error>(())
     /// ```
     pub fn with<Snapshot, E: fmt::Display>(
         read: impl Fn(&[u8]) -> Result<Snapshot, E> + Send + Sync + 'static,

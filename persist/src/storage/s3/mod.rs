@@ -31,7 +31,7 @@ use crate::{Error, ErrorKind, Result};
 /// let store = S3::from_env("s3://my-game/saves")?;
 /// let slot = Location::new(Arc::new(store), "scores.sav");
 /// persist::save(&slot, &vec![120_u32, 85])?;
-/// # persist::Result::Ok(())
+/// # Ok::<(), persist::Error>(())
 /// ```
 #[derive(Clone)]
 pub struct S3 {
@@ -64,7 +64,7 @@ impl S3 {
     ///     .with_access_key_id("game-server")
     ///     .with_secret_access_key("secret");
     /// let store = S3::new("s3://my-game/saves", settings)?;
-    /// # persist::Result::Ok(())
+    /// # Ok::<(), persist::Error>(())
     /// ```
     pub fn new(url: &str, settings: AmazonS3Builder) -> Result<Self> {
         let (bucket, prefix) = split_url(url).ok_or_else(|| {

@@ -48,7 +48,7 @@ type Revision<W, K> = dyn Fn(&W, &K) -> u64 + Send + Sync;
 /// assert!(game.load_chunks(&mut land, [(0, 0), (0, 1)])?.is_clean());
 /// game.unload_chunks(&mut land, [(0, 0)])?;
 /// assert_eq!(land.heights.len(), 1);
-/// # persist::Result::Ok(())
+/// # Ok::<(), persist::Error>(())
 /// ```
 #[must_use]
 pub struct Chunks<W: World, K> {

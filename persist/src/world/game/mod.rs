@@ -48,7 +48,7 @@ use crate::{Error, Options, Persist, Result};
 /// arcade.score.0 = 0;
 /// let report = game.load(&mut arcade, &file)?;
 /// assert!(report.is_clean() && arcade.score.0 == 70);
-/// # persist::Result::Ok(())
+/// # Ok::<(), persist::Error>(())
 /// ```
 pub struct Game<W: World, K = ()> {
     pub(super) settings: Settings<W>,
