@@ -1,7 +1,12 @@
 //! Saving and restoring whole worlds.
 
+mod background;
 mod conformance;
+mod evolving;
+mod participants;
+mod registry;
 mod subjects;
+mod writing;
 
 conformance::run_on!(on_hecs, hecs::World);
 #[cfg(feature = "bevy")]

@@ -20,13 +20,14 @@ impl Output<'_> {
             return quote!(__p::enrol!(#portable #role #ident););
         }
         // Only instances of a generic type can be enrolled, and the game lists those.
+        let instances = quote!(__p::enrol!(instances of #ident););
         if portable.is_none() {
-            return quote!();
+            return instances;
         }
         let (parameters, arguments, clause) = model.generics.split_for_impl();
         let parameters: syn::Generics = syn::parse_quote!(#parameters);
         let (parameters, predicates) =
             (parameters.params, clause.iter().flat_map(|c| &c.predicates));
-        quote!(__p::enrol!(generic portable #role [#parameters] [#ident #arguments] [#(#predicates,)*]);)
+        quote!(#instances __p::enrol!(generic portable #role [#parameters] [#ident #arguments] [#(#predicates,)*]);)
     }
 }

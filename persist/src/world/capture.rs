@@ -74,7 +74,8 @@ impl<W: World> Capturer<'_, W> {
         for binding in self.registry.usable().collect::<Vec<_>>() {
             if !owners.ids.is_empty() || matches!(binding.kind, Kind::Chunk(_)) {
                 sections.extend(
-                    self.section(binding, &owners, Some(key))?.filter(|data| !data.is_empty()),
+                    self.section(binding, &owners, Some(key))?
+                        .filter(|data| !data.is_empty() || !data.listing.left_out.is_empty()),
                 );
             }
         }
@@ -107,34 +108,33 @@ impl<W: World> Capturer<'_, W> {
         let capture = || match (&binding.kind, chunk) {
             (Kind::Entity(section), _) => {
                 let (columns, runs, notes) = section.capture(world, owners, options, references)?;
+                let mut listing = Listing::new(name, Ownership::Entities(runs));
+                let reasons =
+                    notes.refused.iter().map(|(&at, error)| (at as u32, error.to_string()));
+                listing.left_out.extend(reasons);
                 notes.file_under(name, &owners.ids, &mut report.refused, &mut report.dangling);
-                Ok(Some((Ownership::Entities(runs), Some(columns))))
+                Ok(Some(SectionData::new(listing, Some(columns))))
             }
             (Kind::World(section), None) | (Kind::Chunk(section), Some(_)) => {
-                let Some((columns, dangling)) =
-                    section.capture(world, any_key(chunk), options, references)?
-                else {
-                    return Ok(Some((Ownership::Nothing, None)));
-                };
+                let captured = section.capture(world, any_key(chunk), options, references)?;
+                let (columns, dangling) = captured.unzip();
                 let note = |field| Dangling {
                     section: name.clone(),
                     owner: Owner::of_region(chunk),
                     field,
                 };
-                report.dangling.extend(dangling.into_iter().map(note));
-                Ok(Some((Ownership::Region, Some(columns))))
+                report.dangling.extend(dangling.into_iter().flatten().map(note));
+                let owners = if columns.is_some() { Ownership::Region } else { Ownership::Nothing };
+                Ok(Some(SectionData::new(Listing::new(name, owners), columns)))
             }
             (Kind::World(_), Some(_)) | (Kind::Chunk(_), None) => Ok(None),
         };
-        let captured = guarded(capture).map_err(|error| error.in_entry(name))?;
-        Ok(captured.map(|(owners, columns)| {
-            SectionData::new(Listing { name: name.clone(), owners, was_unreadable: false }, columns)
-        }))
+        guarded(capture).map_err(|error| error.in_entry(name))
     }
 
     /// Adds to the report what no capture of this world can hold.
     pub fn note_omissions(&mut self) {
-        self.report.unreachable = self.registry.unreachable();
+        self.report.unreachable = self.registry.selection.unreachable();
         for binding in self.registry.iter() {
             let name = &binding.info.name;
             if let Err(error) = self.registry.admit(binding) {

@@ -34,6 +34,26 @@ impl Enrolment {
     }
 }
 
+/// A generic type that is marked as saved. Only the game can name its instances.
+pub struct GenericType {
+    /// Its module's path, and its name with no arguments.
+    pub rust_type: &'static str,
+}
+
+inventory::collect!(GenericType);
+
+impl GenericType {
+    /// `rust_type` is from [`type_name`], which also names any function that the type is inside.
+    pub(super) fn has_instance(&self, rust_type: &str) -> bool {
+        let path = rust_type.split_once('<').map_or("", |(path, _)| path);
+        path.rsplit_once("::").zip(self.rust_type.rsplit_once("::")).is_some_and(
+            |((module, name), (own_module, own_name))| {
+                name == own_name && module.starts_with(own_module)
+            },
+        )
+    }
+}
+
 /// The sections of the enrolled types that `W` can store, and the types that it cannot.
 pub(super) fn enrolled<W: World>() -> (Vec<Binding<W>>, Vec<&'static Enrolment>) {
     let mut enrolments: Vec<&Enrolment> = inventory::iter::<Enrolment>().collect();
@@ -103,6 +123,13 @@ macro_rules! __enrol {
     (portable $role:ident $type:ty) => {
         $crate::__enrol!(generic portable $role [] [$type] []);
         $crate::__enrol!($role $type);
+    };
+    (instances of $name:ident) => {
+        $crate::__private::inventory::submit! {
+            $crate::__private::enrolment::GenericType {
+                rust_type: ::core::concat!(::core::module_path!(), "::", ::core::stringify!($name)),
+            }
+        }
     };
     (component $type:ty) => { $crate::__enrol!(@submit AsComponent $type); };
     (resource $type:ty) => { $crate::__enrol!(@submit AsResource $type); };

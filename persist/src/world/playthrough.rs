@@ -7,10 +7,10 @@ use foldhash::HashMap;
 
 use super::capture::Reusable;
 use super::carried::CarriedRows;
-use super::chunks::{LoadedChunk, Stored};
+use super::chunks::{CapturedChunk, LoadedChunk, Stored};
 use super::references::Absentees;
-use super::region::SectionData;
-use super::{CarriedSection, Snapshot};
+use super::region::{Region, SectionData};
+use super::{CarriedSection, ChunkKey, Snapshot};
 use crate::Error;
 use crate::archive::Entry;
 
@@ -62,6 +62,19 @@ impl<K> Playthrough<K> {
             stored: Arc::new(Mutex::new(snapshot.stored.clone())),
             damaged: snapshot.damaged.clone(),
             ..Self::new(snapshot.info.created_in)
+        }
+    }
+
+    /// Notes that these regions are on their way to a file.
+    pub fn await_save(&mut self, global: &Region, chunks: &[(K, CapturedChunk)])
+    where
+        K: ChunkKey,
+    {
+        for data in global.sections.iter().filter(|data| !data.is_empty()) {
+            self.damaged.remove(data.name());
+        }
+        for (key, captured) in chunks {
+            self.loaded.entry(key.clone()).and_modify(|loaded| loaded.await_save(captured));
         }
     }
 

@@ -30,6 +30,19 @@ pub(crate) struct Listing {
     pub owners: Ownership,
     /// Whether a build that knew the name could not read these rows.
     pub was_unreadable: bool,
+    /// The entities whose values could not be written, by position, each with the reason.
+    pub left_out: Vec<(u32, String)>,
+}
+
+impl Listing {
+    pub fn new(name: &str, owners: Ownership) -> Self {
+        Self { name: name.to_owned(), owners, was_unreadable: false, left_out: Vec::new() }
+    }
+
+    fn fits(&self, entities: usize) -> bool {
+        self.left_out.iter().all(|&(position, _)| (position as usize) < entities)
+            && !matches!(&self.owners, Ownership::Entities(runs) if !runs.fit(entities))
+    }
 }
 
 /// Whom the rows of a section belong to.
@@ -135,8 +148,9 @@ impl SectionData {
             .map(|part| part.columns(options))
             .transpose()
             .map_err(|error| error.in_entry(&listing.name))?;
-        let fits = !matches!(&listing.owners, Ownership::Entities(runs) if !runs.fit(entities));
-        if !fits || columns.as_ref().map_or(0, Columns::rows) != listing.owners.rows() {
+        if !listing.fits(entities)
+            || columns.as_ref().map_or(0, Columns::rows) != listing.owners.rows()
+        {
             return Err(
                 Error::damaged("its values do not match their owners").in_entry(&listing.name)
             );
@@ -165,12 +179,8 @@ impl SectionData {
             let columns = Arc::clone(&values.columns);
             Arc::new(Values { columns, picked: Some(picked), part: OnceLock::new() })
         });
-        let Listing { name, was_unreadable, .. } = &self.listing;
-        let owners = Ownership::Entities(owners);
-        Self {
-            listing: Listing { name: name.clone(), owners, was_unreadable: *was_unreadable },
-            values,
-        }
+        let listing = Listing::new(self.name(), Ownership::Entities(owners));
+        Self { listing: Listing { was_unreadable: self.listing.was_unreadable, ..listing }, values }
     }
 
     pub fn columns(&self, options: Options) -> Result<Option<Arc<Columns>>> {

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use super::World;
-use super::enrol::{Enrolment, enrolled};
+use super::enrol::{Enrolment, GenericType, enrolled};
 use super::sections::{Binding, Kind};
 use crate::error::Cause;
 use crate::{Error, ErrorKind, Result};
@@ -19,21 +19,25 @@ pub(super) struct Selection<W: World> {
     enrolled: Vec<Binding<W>>,
     added: Vec<Binding<W>>,
     unreachable: Vec<&'static Enrolment>,
+    /// Those of which the game has named no instance.
+    generic: Vec<&'static GenericType>,
 }
 
 impl<W: World> Selection<W> {
     pub fn enrolled() -> Self {
         let (enrolled, unreachable) = enrolled();
-        Self { enrolled, added: Vec::new(), unreachable }
+        let generic = inventory::iter::<GenericType>().collect();
+        Self { enrolled, added: Vec::new(), unreachable, generic }
     }
 
     /// Adds a section, which takes the place of an enrolled one of the same Rust type.
     pub fn add(&mut self, binding: Binding<W>) {
-        self.leave_out(binding.type_id);
+        self.leave_out(binding.type_id, binding.info.rust_type);
         self.added.push(binding);
     }
 
-    pub fn leave_out(&mut self, type_id: TypeId) {
+    pub fn leave_out(&mut self, type_id: TypeId, rust_type: &str) {
+        self.generic.retain(|generic| !generic.has_instance(rust_type));
         self.enrolled.retain(|binding| binding.type_id != type_id);
         self.unreachable.retain(|enrolment| enrolment.type_id() != type_id);
     }
@@ -41,6 +45,16 @@ impl<W: World> Selection<W> {
     pub fn leave_out_enrolled(&mut self) {
         self.enrolled.clear();
         self.unreachable.clear();
+        self.generic.clear();
+    }
+
+    /// The Rust names of the types that are marked as saved and have no section.
+    pub fn unreachable(&self) -> Vec<&'static str> {
+        let mut types =
+            Vec::from_iter(self.unreachable.iter().map(|enrolment| enrolment.rust_type()));
+        types.extend(self.generic.iter().map(|generic| generic.rust_type));
+        types.sort_unstable();
+        types
     }
 
     fn get(&self, index: usize) -> &Binding<W> {
@@ -65,11 +79,10 @@ impl<W: World> Selection<W> {
     }
 
     fn nothing_to_save(&self) -> Error {
-        let fix = match self.unreachable.first() {
-            Some(enrolment) => format!(
-                "this kind of world cannot store the enrolled types, such as `{}`, by itself; \
+        let fix = match self.unreachable().first() {
+            Some(rust_type) => format!(
+                "this kind of world cannot store the enrolled types, such as `{rust_type}`, by itself; \
                  add each with `Game::with`",
-                enrolment.rust_type()
             ),
             None => {
                 "mark types with `#[persist(component)]` or `#[persist(resource)]`, name their \
@@ -190,9 +203,5 @@ impl<'a, W: World> Registry<'a, W> {
             }
             _ => Ok(()),
         }
-    }
-
-    pub fn unreachable(&self) -> Vec<&'static str> {
-        self.selection.unreachable.iter().map(|enrolment| enrolment.rust_type()).collect()
     }
 }

@@ -145,11 +145,13 @@ pub enum Owner {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct SaveReport {
-    /// Components that could not be written. The rest of their entities was saved.
+    /// Components that could not be written. The rest of their entities was saved, and
+    /// the report of each load of the save names them again.
     pub refused: Vec<Refusal>,
     /// References that were saved with no target.
     pub dangling: Vec<Dangling>,
-    /// The Rust names of enrolled types that this kind of world cannot store.
+    /// The Rust names of types marked as saved that have no section: this kind of world cannot store
+    /// them, or they are generic and the game has added no instance.
     pub unreachable: Vec<&'static str>,
     /// For each section, how many of its components are on entities with no [`StableId`].
     pub without_id: Vec<(String, usize)>,
@@ -174,7 +176,7 @@ impl Report {
     /// Adds what `other` says of sections and failures, and leaves out what grows with the world.
     pub(super) fn absorb(&mut self, other: Self) {
         other.sections.into_iter().for_each(|section| self.add_section(section));
-        self.chunks.extend(other.chunks.into_iter().filter(ChunkReport::has_failed));
+        self.chunks.extend(other.chunks.into_iter().filter(|chunk| chunk.failure().is_some()));
         self.refused.extend(other.refused);
         self.missing.extend(other.missing);
         self.used_previous_commit |= other.used_previous_commit;
@@ -193,15 +195,17 @@ impl Report {
         }
     }
 
+    /// Fails if a chunk did.
+    pub(super) fn with_every_chunk(self) -> Result<Self, Error> {
+        self.chunks.iter().find_map(ChunkReport::failure).cloned().map_or(Ok(self), Err)
+    }
+
     pub(super) fn first_problem(&self) -> Option<Error> {
         let section = self.sections.iter().find_map(|section| match &section.status {
             Status::Failed(error) => Some(error.clone().in_entry(&section.name)),
             _ => None,
         });
-        let chunk = self.chunks.iter().find_map(|chunk| match &chunk.status {
-            ChunkStatus::Failed(error) => Some(error.clone()),
-            _ => None,
-        });
+        let chunk = self.chunks.iter().find_map(ChunkReport::failure).cloned();
         let refused = self.refused.first().map(Refusal::to_error);
         let missing = self.missing.first().map(|id| {
             Error::new(crate::ErrorKind::NotFound, format!("the world has no entity {id}"))
@@ -212,13 +216,6 @@ impl Report {
     }
 }
 
-impl SaveReport {
-    /// Why the first component that was left out could not be written.
-    pub(super) fn first_lost_value(&self) -> Option<Error> {
-        self.refused.iter().find(|refusal| refusal.owner != Owner::World).map(Refusal::to_error)
-    }
-}
-
 impl Refusal {
     fn to_error(&self) -> Error {
         self.error.clone().in_entry(format_args!("{} of {}", self.section, self.owner))
@@ -226,8 +223,8 @@ impl Refusal {
 }
 
 impl ChunkReport {
-    fn has_failed(&self) -> bool {
-        matches!(self.status, ChunkStatus::Failed(_))
+    pub(super) fn failure(&self) -> Option<&Error> {
+        if let ChunkStatus::Failed(error) = &self.status { Some(error) } else { None }
     }
 }
 
@@ -289,7 +286,7 @@ impl fmt::Display for Report {
         }
         self.sections.iter().try_for_each(|section| write!(f, "\n  {section}"))?;
         let (failed, loaded): (Vec<_>, Vec<_>) =
-            self.chunks.iter().partition(|chunk| chunk.has_failed());
+            self.chunks.iter().partition(|chunk| chunk.failure().is_some());
         lines(f, "chunk", failed.into_iter().chain(loaded))?;
         lines(f, "refused", &self.refused)?;
         lines(f, "missing", &self.missing)?;
@@ -301,7 +298,7 @@ impl fmt::Display for SaveReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("saved")?;
         lines(f, "left out", &self.refused)?;
-        lines(f, "this world cannot store", &self.unreachable)?;
+        lines(f, "left out for want of a section", &self.unreachable)?;
         let without_id = self.without_id.iter().map(|(name, count)| format!("{count} of {name}"));
         lines(f, "left out for want of a StableId", without_id)?;
         lines(f, "dangling", &self.dangling)?;

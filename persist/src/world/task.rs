@@ -52,14 +52,32 @@ impl Progress {
 }
 
 /// The failures of tasks whose handles were dropped, oldest first.
-pub(crate) type Failures = Arc<Mutex<VecDeque<Error>>>;
+pub(crate) type Failures = Arc<Mutex<Unclaimed>>;
+
+#[derive(Default)]
+pub(crate) struct Unclaimed(VecDeque<Error>);
+
+impl Unclaimed {
+    pub fn pop_front(&mut self) -> Option<Error> {
+        self.0.pop_front()
+    }
+}
+
+impl Drop for Unclaimed {
+    fn drop(&mut self) {
+        // Nobody is left to ask, and a lost save must not pass in silence.
+        for failure in &self.0 {
+            eprintln!("persist: background work failed: {failure}");
+        }
+    }
+}
 
 impl<T> Drop for Outcome<T> {
     fn drop(&mut self) {
         if let State::Finished(Err(error)) = &*lock(&self.state)
             && error.kind() != ErrorKind::Cancelled
         {
-            lock(&self.unclaimed).push_back(error.clone());
+            lock(&self.unclaimed).0.push_back(error.clone());
         }
     }
 }

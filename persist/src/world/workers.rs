@@ -6,7 +6,6 @@ use super::task::{Failures, Queue};
 use super::{Job, Report, SaveReport};
 use crate::Error;
 use crate::codec::support::attempt;
-use crate::storage::lock;
 
 /// What a [listener](crate::Game::listen) hears. Each request is followed by one completion, unless
 /// the game never applies what it has read.
@@ -70,9 +69,5 @@ impl<K> Workers<K> {
 impl<K> Drop for Workers<K> {
     fn drop(&mut self) {
         self.files.drain();
-        // Nobody is left to ask, and a lost save must not pass in silence.
-        for failure in lock(&self.unclaimed).drain(..) {
-            eprintln!("persist: background work failed: {failure}");
-        }
     }
 }

@@ -34,6 +34,7 @@ pub struct Town {
     links: HashMap<Resident, Links<Resident>>,
     follows: HashMap<Resident, Follows>,
     pets: HashMap<Resident, Pet<Resident>>,
+    pub nicknames: HashMap<Resident, String>,
     clock: Option<Clock>,
     siege: Option<Siege>,
 }

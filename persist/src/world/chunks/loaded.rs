@@ -31,8 +31,13 @@ impl LoadedChunk {
             stored_key: self.stored_key.clone(),
             region,
             stamp,
-            stored: self.stored.clone(),
+            stored: StampCell::default(),
         }
+    }
+
+    /// From now on, what is stored is unknown until the save of `captured` lands.
+    pub fn await_save(&mut self, captured: &CapturedChunk) {
+        self.stored = captured.stored.clone();
     }
 }
 
@@ -69,7 +74,7 @@ impl Stamp {
     }
 }
 
-/// Shared with saves that are under way, which set it only once they have landed.
+/// Shared with the latest save that captured the chunk, which sets it once it has landed.
 #[derive(Clone, Default)]
 pub struct StampCell(Arc<Mutex<Option<Stamp>>>);
 
@@ -100,12 +105,14 @@ impl<W: World, K: ChunkKey> Residents<W, K> {
         saved: &Directory<W>,
         loaded: &HashMap<K, LoadedChunk>,
     ) -> Self {
-        let mut by_chunk: HashMap<K, Vec<_>> =
-            loaded.keys().map(|key| (key.clone(), Vec::new())).collect();
+        let mut by_chunk: HashMap<K, Vec<_>> = HashMap::default();
         let mut at_large = Vec::new();
         for (&id, &entity) in saved.ids.iter().zip(&saved.entities) {
             let key = chunks.locator.as_ref().and_then(|chunk_of| chunk_of(world, entity));
-            key.and_then(|key| by_chunk.get_mut(&key)).unwrap_or(&mut at_large).push((id, entity));
+            match key.filter(|key| loaded.contains_key(key)) {
+                Some(key) => by_chunk.entry(key).or_default().push((id, entity)),
+                None => at_large.push((id, entity)),
+            }
         }
         Self { at_large: in_order(at_large), by_chunk }
     }

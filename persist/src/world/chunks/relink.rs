@@ -62,7 +62,7 @@ impl<'a, W: World> Linker<'a, W> {
                 })
             }
         };
-        if !absentees.is_empty() && guarded(|| self.referring().try_for_each(&mut scan)).is_ok() {
+        if guarded(|| self.referring().try_for_each(&mut scan)).is_ok() {
             let seen = watch.seen;
             absentees.retain(|handle, _| seen.contains(handle));
         }
@@ -70,7 +70,7 @@ impl<'a, W: World> Linker<'a, W> {
 
     /// `returned` has the new handle for each dead one.
     pub fn relink(&self, world: &mut W, returned: &HashMap<u64, u64>, refused: &mut Vec<Refusal>) {
-        for binding in self.referring().filter(|_| !returned.is_empty()) {
+        for binding in self.referring() {
             if let Err(error) = guarded(|| self.relink_section(binding, world, returned)) {
                 refused.push(Refusal {
                     section: binding.info.name.clone(),

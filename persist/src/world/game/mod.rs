@@ -6,7 +6,7 @@ mod saving;
 mod settings;
 mod streaming;
 
-use std::any::{Any, TypeId};
+use std::any::{Any, TypeId, type_name};
 use std::fmt;
 use std::sync::Arc;
 
@@ -91,7 +91,7 @@ impl<W: World, K: ChunkKey> Game<W, K> {
     /// Leaves out an enrolled type.
     #[must_use]
     pub fn without<T: 'static>(mut self) -> Self {
-        self.settings.selection_mut().leave_out(TypeId::of::<T>());
+        self.settings.selection_mut().leave_out(TypeId::of::<T>(), type_name::<T>());
         self
     }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::Game;
 use crate::Result;
+use crate::codec::support::attempt;
 use crate::storage::lock;
 use crate::world::capture::Capturer;
 use crate::world::chunks::{CapturedChunk, ChunkState, Content, Residents, Stamp, encode_list};
@@ -55,11 +56,7 @@ impl<W: World, K: ChunkKey> Game<W, K> {
 
     /// Captures the game in memory, to be [restored](Self::restore) later.
     pub fn checkpoint(&mut self, world: &W) -> Result<Snapshot<K>> {
-        let Capture { global, chunks, report } = self.capture(world, Purpose::Checkpoint)?;
-        // There is no report to tell of it, and restoring would take the component away.
-        if let Some(error) = report.first_lost_value() {
-            return Err(error);
-        }
+        let Capture { global, chunks, .. } = self.capture(world, Purpose::Checkpoint)?;
         let chunks = chunks.into_iter().map(|(key, CapturedChunk { stored_key, region, .. })| {
             ChunkState { key, stored_key, fingerprint: None, content: Content::Saved(region) }
         });
@@ -100,6 +97,8 @@ impl<W: World, K: ChunkKey> Game<W, K> {
     ) -> (Task<T>, Job) {
         self.workers.announce(Event::SaveRequested);
         let capture = self.capture(world, Purpose::Save);
+        let capture =
+            capture.inspect(|capture| self.play.await_save(&capture.global, &capture.chunks));
         let pending = capture.and_then(|capture| self.pending(capture, keeps_chunk_list));
         let listeners = self.workers.listeners.clone();
         self.workers.files.submit(
@@ -190,7 +189,7 @@ impl<W: World, K: ChunkKey> Game<W, K> {
                 }
             }
             let global = capturer.global(residents.at_large, &self.play.carried, &mut reusable)?;
-            guarded(|| Ok(capturer.note_omissions()))?;
+            attempt::<(), ()>(|| capturer.note_omissions())?;
             let report = capturer.report;
             self.play.reusable = reusable;
             Ok(Capture { global, chunks, report })

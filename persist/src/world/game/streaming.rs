@@ -32,7 +32,7 @@ impl<W: World, K: ChunkKey> Game<W, K> {
     ) -> Result<Report> {
         let (reader, keys) = (self.chunk_reader().ok_or_else(not_streamed)?, self.request(keys));
         let chunks = reader.read_all(&self.play.stored, &keys, |_| Ok(()));
-        self.add_chunks(world, &keys, chunks)
+        self.add_chunks(world, &keys, chunks).and_then(Report::with_every_chunk)
     }
 
     /// Reads and decompresses chunks in the background, for [`apply_chunks`](Self::apply_chunks).
@@ -58,7 +58,7 @@ impl<W: World, K: ChunkKey> Game<W, K> {
         let keys = Vec::from_iter(wanted.iter().map(|chunk| chunk.key.clone()));
         let chunks =
             wanted.into_iter().map(|chunk| reader.refresh(&self.play.stored, chunk)).collect();
-        self.add_chunks(world, &keys, chunks)
+        self.add_chunks(world, &keys, chunks).and_then(Report::with_every_chunk)
     }
 
     /// Takes chunks out of the world, passing over those that are not loaded. Their state is kept,
@@ -198,9 +198,11 @@ impl<W: World, K: ChunkKey> Game<W, K> {
         world.set_restoring(true);
         evict(&self.settings.registry()?, world, &entities, &keys, &mut report.refused);
         world.set_restoring(false);
-        let mut absentees = std::mem::take(&mut self.play.absentees);
-        self.linker()?.prune(world, &mut absentees);
-        self.play.absentees = absentees;
+        if !self.play.absentees.is_empty() {
+            let mut absentees = std::mem::take(&mut self.play.absentees);
+            self.linker()?.prune(world, &mut absentees);
+            self.play.absentees = absentees;
+        }
         Ok(report)
     }
 }

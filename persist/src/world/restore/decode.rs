@@ -1,16 +1,15 @@
 //! The half of a restore that builds, upgrades and validates every value, and changes nothing.
 
 use std::any::Any;
-use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::matching::{Carry, Found, Matched, Readable};
 use super::{Fate, Placement, RestoreMode};
-use crate::codec::{Columns, ReferenceMap};
+use crate::codec::ReferenceMap;
 use crate::world::chunks::ErasedKey;
 use crate::world::references::Incoming;
-use crate::world::region::{Ownership, Region, Runs, SectionData};
+use crate::world::region::Region;
 use crate::world::registry::Registry;
 use crate::world::sections::{
     Binding, EntitySection, Input, Kind, Notes, SingleSection, Staging, upgrades,
@@ -54,12 +53,6 @@ pub struct Decoded<W: World> {
     pub report: Report,
 }
 
-pub struct Carry {
-    /// The index of its region among the sources.
-    pub source: usize,
-    pub data: SectionData,
-}
-
 pub enum Step<W: World> {
     Entities {
         values: Box<dyn Staging<W>>,
@@ -74,40 +67,10 @@ pub enum Action {
     Reset,
 }
 
-/// A stored section that this build can read.
-struct Readable<'a> {
-    source: usize,
-    /// The position of its region's first entity.
-    offset: usize,
-    data: &'a SectionData,
-    columns: Option<Arc<Columns>>,
-}
-
-/// What the sources hold for one section of this build.
-#[derive(Default)]
-struct Found<'a> {
-    readable: Vec<Readable<'a>>,
-    failure: Option<Error>,
-    failure_is_new: bool,
-}
-
-impl<'a> Found<'a> {
-    /// Each set of rows, and whether it is the first of its region. Those are used for grouping.
-    fn rows(&self) -> impl Iterator<Item = (&Readable<'a>, &Columns, &'a Runs, bool)> {
-        let mut last_source = None;
-        self.readable.iter().filter_map(move |readable| {
-            let Ownership::Entities(owners) = &readable.data.listing.owners else { return None };
-            let columns = readable.columns.as_deref()?;
-            let is_first = last_source.replace(readable.source) != Some(readable.source);
-            Some((readable, columns, owners, is_first))
-        })
-    }
-}
-
-impl<'a, W: World> Decoder<'a, W> {
+impl<W: World> Decoder<'_, W> {
     /// The result holds reserved handles, which [`Placement::release`] gives back.
     pub fn decode(&self, world: &mut W) -> Result<Decoded<W>> {
-        let (found, carried, unknown) = self.match_sections()?;
+        let Matched { found, carried, unknown } = self.match_sections()?;
         let has_new_failure = found.iter().any(|found| found.failure_is_new);
         let live = Directory::of(world)?;
         let ids =
@@ -145,7 +108,7 @@ impl<'a, W: World> Decoder<'a, W> {
         report.spawned = placement.ids_where(|fate| matches!(fate, Fate::New(_)));
         report.changed = placement.ids_where(|fate| fate == Fate::Existing);
         report.missing = placement.ids_where(|fate| fate == Fate::Missing);
-        report.sections.extend(unknown.into_values());
+        report.sections.extend(unknown);
         let kept = if self.removes_others { 0 } else { live.index.last_allocated() };
         let last_allocated = placement.index.last_allocated().max(kept);
         Ok(Decoded {
@@ -158,67 +121,6 @@ impl<'a, W: World> Decoder<'a, W> {
             has_new_failure,
             report,
         })
-    }
-
-    /// Sorts the stored sections into those of each rank and those that are carried.
-    fn match_sections(
-        &self,
-    ) -> Result<(Vec<Found<'a>>, Vec<Carry>, BTreeMap<&'a str, SectionReport>)> {
-        let bindings = Vec::from_iter(self.registry.iter());
-        let mut found = Vec::from_iter(bindings.iter().map(|_| Found::default()));
-        let (mut carried, mut unknown, mut offset) = (Vec::new(), BTreeMap::new(), 0);
-        for (source, Source { region, chunk }) in self.sources.iter().enumerate() {
-            for data in &region.sections {
-                let Some(rank) = self.registry.rank(data.name()) else {
-                    if !data.is_empty() {
-                        let report = || SectionReport::new(data.name(), Status::Unknown);
-                        unknown.entry(data.name()).or_insert_with(report);
-                        carried.push(Carry { source, data: data.clone() });
-                    }
-                    continue;
-                };
-                let columns = data.columns(self.options)?;
-                match self.check(bindings[rank], data, columns.as_deref(), chunk.is_some()) {
-                    Ok(()) => found[rank].readable.push(Readable { source, offset, data, columns }),
-                    Err(_) if data.is_empty() => {}
-                    Err(error) => {
-                        found[rank].failure.get_or_insert(error);
-                        found[rank].failure_is_new |= !data.listing.was_unreadable;
-                        let mut data = data.clone();
-                        data.listing.was_unreadable = true;
-                        carried.push(Carry { source, data });
-                    }
-                }
-            }
-            offset += region.ids.len();
-        }
-        Ok((found, carried, unknown))
-    }
-
-    fn check(
-        &self,
-        binding: &Binding<W>,
-        data: &SectionData,
-        columns: Option<&Columns>,
-        in_chunk: bool,
-    ) -> Result<()> {
-        self.registry.admit(binding)?;
-        let stored = match data.listing.owners {
-            Ownership::Entities(_) => "each entity",
-            Ownership::Nothing | Ownership::Region if in_chunk => "each chunk",
-            Ownership::Nothing | Ownership::Region => "the world",
-        };
-        let expected = match binding.kind {
-            Kind::Entity(_) => "each entity",
-            Kind::Chunk(_) => "each chunk",
-            Kind::World(_) => "the world",
-        };
-        if stored != expected {
-            let cause =
-                format!("the save has a value for {stored}, and this build has one for {expected}");
-            return Err(Error::new(ErrorKind::Mismatch, cause));
-        }
-        columns.map_or(Ok(()), binding.check)
     }
 
     fn decode_section(
@@ -283,6 +185,10 @@ impl<'a, W: World> Decoder<'a, W> {
                 Input { columns, owners, offset, is_grouped, placement, options, references };
             section.restored += values.read(input, &mut notes)?;
         }
+        let left_out = found.left_out().map(|(position, reason)| {
+            (position, Error::new(ErrorKind::Invalid, format!("it could not be saved: {reason}")))
+        });
+        notes.refused.extend(left_out);
         notes.file_under(
             &binding.info.name,
             &placement.ids,
@@ -298,6 +204,7 @@ impl<'a, W: World> Decoder<'a, W> {
             for (readable, _, owners, _) in found.rows() {
                 owners.ranges().for_each(|range| has_row[readable.offset..][range].fill(true));
             }
+            found.left_out().for_each(|(position, _)| has_row[position] = true);
             cleared
                 .extend(placement.existing.iter().filter(|&&position| !has_row[position as usize]));
         }

@@ -2,12 +2,16 @@
 
 mod apply;
 mod decode;
+mod matching;
 mod placement;
 
 use std::mem;
 
+use foldhash::HashMap;
+
 pub(super) use apply::{evict, run_noting};
-use decode::{Carry, Decoded, Decoder, Source};
+use decode::{Decoded, Decoder, Source};
+use matching::Carry;
 pub(super) use placement::{Fate, Placement};
 
 use super::chunks::{ChunkState, Content, ErasedKey, LoadedChunk, Stamp};
@@ -111,10 +115,9 @@ impl<'a, W: World, K: ChunkKey> Prepared<'a, W, K> {
             None => self.game.settings.context.clone().enter(|| self.change_world()),
         };
         for (index, chunk) in chunks.iter().enumerate() {
-            let outcome = result.as_ref().and_then(|report| match &report.chunks[index].status {
-                ChunkStatus::Failed(error) => Err(error),
-                _ => Ok(()),
-            });
+            let outcome = result
+                .as_ref()
+                .and_then(|report| report.chunks[index].failure().map_or(Ok(()), Err));
             self.game.workers.announce(Event::ChunkCompleted(&chunk.key, outcome));
         }
         if let Some(snapshot) = self.snapshot {
@@ -140,7 +143,7 @@ impl<'a, W: World, K: ChunkKey> Prepared<'a, W, K> {
         play.has_entities |= !decoded.placement.ids.is_empty();
         ids.skip_past(decoded.last_allocated);
         let returned = play.absentees.extract_if(|_, id| decoded.placement.entity(*id).is_some());
-        let returned = returned
+        let returned: HashMap<u64, u64> = returned
             .filter_map(|(dead, id)| Some((dead, W::entity_to_bits(decoded.placement.entity(id)?))))
             .collect();
         self.game_takes_over(&mut decoded, &sources);
@@ -150,13 +153,17 @@ impl<'a, W: World, K: ChunkKey> Prepared<'a, W, K> {
         let left_behind = Vec::from_iter(left_behind.iter().map(|key| key as &dyn ErasedKey));
         evict(&registry, world, &decoded.removed, &left_behind, &mut decoded.report.refused);
         let mut report = decoded.apply(&registry, world, &sources);
-        self.game.linker()?.relink(world, &returned, &mut report.refused);
+        if !returned.is_empty() {
+            self.game.linker()?.relink(world, &returned, &mut report.refused);
+        }
         world.set_restoring(false);
         self.generate(&mut report.chunks);
         self.fill_from_old_save(&mut report);
         self.run_hooks(&mut report);
         self.stamp_chunks(&report);
-        if is_incomplete || !report.refused.is_empty() {
+        let is_from_file =
+            self.snapshot.is_none_or(|snapshot| matches!(snapshot.origin, Origin::File { .. }));
+        if is_from_file && (is_incomplete || !report.refused.is_empty()) {
             self.game.note_original();
         }
         Ok(report)
@@ -206,7 +213,10 @@ impl<'a, W: World, K: ChunkKey> Prepared<'a, W, K> {
                         chunk.key.clone(),
                         LoadedChunk::new(chunk.stored_key.clone(), Vec::new()),
                     )),
-                    Err(error) => report.status = ChunkStatus::Failed(error),
+                    Err(error) => {
+                        report.status =
+                            ChunkStatus::Failed(error.in_entry(Owner::of_region(Some(&chunk.key))))
+                    }
                 }
             }
         }
