@@ -76,7 +76,7 @@ fn a_damaged_chunk_is_named_never_generated_and_carried_as_it_is() {
 
     let mut player = Player::new();
     let report = player.game.load(&mut player.land, &file).unwrap();
-    assert!(!report.is_clean() && report.to_string().contains("chunk: (0, -1) failed"), "{report}");
+    assert!(!report.is_clean() && report.to_string().contains("chunk (0, -1): failed"), "{report}");
     for _ in 0..2 {
         let error = player.game.load_chunks(&mut player.land, [C, B]).unwrap_err();
         assert_eq!((error.kind(), error.entry()), (ErrorKind::Damaged, Some("chunk (0, -1)")));

@@ -15,7 +15,8 @@ fn main() -> persist::Result<()> {
 
     let mut world = hecs::World::new();
     let report = game.load(&mut world, &file)?;
-    let health = Vec::from_iter(world.query_mut::<&Health>().into_iter().map(|health| health.current));
+    let health =
+        Vec::from_iter(world.query_mut::<&Health>().into_iter().map(|health| health.current));
     assert_eq!(health, [15]);
     // Nothing in this program mentions these types.
     for name in ["rpg.Backpack", "rpg.StoryFlags"] {

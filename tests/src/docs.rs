@@ -26,3 +26,9 @@ struct Guide;
 
 #[doc = include_str!("../../docs/saves.md")]
 struct Saves;
+
+#[doc = include_str!("../../docs/worlds.md")]
+struct Worlds;
+
+#[doc = include_str!("../../docs/chunks.md")]
+struct Chunks;

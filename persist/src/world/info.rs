@@ -71,7 +71,8 @@ pub struct SaveInfo {
     pub created_in: u32,
     /// That game's [build label](crate::Game::build_label).
     pub build: String,
-    header: Option<Entry>,
+    /// A damaged header must not hide the rest.
+    header: Result<Option<Entry>>,
 }
 
 impl SaveInfo {
@@ -79,11 +80,12 @@ impl SaveInfo {
     pub fn read(file: impl Into<Location>) -> Result<Self> {
         let archive = Archive::open(file)?;
         let Info { game, version, created_in, build, .. } = Info::read(&archive, Options::new())?;
-        Ok(Self { game, version, created_in, build, header: archive.read(&Key::Header)? })
+        Ok(Self { game, version, created_in, build, header: archive.read(&Key::Header) })
     }
 
     /// The value given to [`Game::set_header`](crate::Game::set_header), upgraded.
     pub fn header<H: Persist>(&self) -> Result<Option<H>> {
-        self.header.as_ref().map(|entry| entry.decode(Options::new())).transpose()
+        let entry = self.header.as_ref().map_err(Error::clone)?;
+        entry.as_ref().map(|entry| entry.decode(Options::new())).transpose()
     }
 }

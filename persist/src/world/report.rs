@@ -268,11 +268,11 @@ fn lines<T: fmt::Display>(
 ) -> fmt::Result {
     let mut items = items.into_iter();
     for item in items.by_ref().take(PRINTED_LINES) {
-        write!(f, "\n  {label}: {}", Printable(item))?;
+        write!(f, "\n  {label} {}", Printable(item))?;
     }
     match items.count() {
         0 => Ok(()),
-        more => write!(f, "\n  {label}: {more} more"),
+        more => write!(f, "\n  and {more} more like these"),
     }
 }
 
@@ -288,24 +288,24 @@ impl fmt::Display for Report {
         let (failed, loaded): (Vec<_>, Vec<_>) =
             self.chunks.iter().partition(|chunk| chunk.failure().is_some());
         lines(f, "chunk", failed.into_iter().chain(loaded))?;
-        lines(f, "refused", &self.refused)?;
-        lines(f, "missing", &self.missing)?;
-        lines(f, "dangling", &self.dangling)
+        lines(f, "refused:", &self.refused)?;
+        lines(f, "missing:", &self.missing)?;
+        lines(f, "dangling:", &self.dangling)
     }
 }
 
 impl fmt::Display for SaveReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("saved")?;
-        lines(f, "left out", &self.refused)?;
-        lines(f, "left out for want of a section", &self.unreachable)?;
+        lines(f, "left out:", &self.refused)?;
+        lines(f, "left out for want of a section:", &self.unreachable)?;
         let without_id = self.without_id.iter().map(|(name, count)| format!("{count} of {name}"));
-        lines(f, "left out for want of a StableId", without_id)?;
-        lines(f, "dangling", &self.dangling)?;
-        lines(f, "damaged, and carried as it is", &self.damaged)?;
+        lines(f, "left out for want of a StableId:", without_id)?;
+        lines(f, "dangling:", &self.dangling)?;
+        lines(f, "damaged, and carried as it is:", &self.damaged)?;
         lines(
             f,
-            "the original was kept as",
+            "the original was kept as:",
             self.set_aside.iter().map(|copy| copy.path().display().to_string()),
         )
     }
@@ -330,11 +330,11 @@ impl fmt::Display for SectionReport {
 
 impl fmt::Display for ChunkReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} ", Printable(&self.key))?;
+        write!(f, "{}: ", Printable(&self.key))?;
         match &self.status {
-            ChunkStatus::Restored { version } => write!(f, "restored from version {version}"),
+            ChunkStatus::Restored { version } => write!(f, "restored from save version {version}"),
             ChunkStatus::Generated => f.write_str("generated"),
-            ChunkStatus::Failed(error) => write!(f, "failed: {error}"),
+            ChunkStatus::Failed(error) => write!(f, "failed: {}", Printable(error.cause())),
         }
     }
 }
