@@ -100,6 +100,9 @@ pub(super) struct Heading {
     pub owners: Option<Owners>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub was_unreadable: bool,
+    /// Ids, each with the reason why that entity's value could not be saved.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub left_out: Vec<(u64, String)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -117,7 +120,8 @@ impl Heading {
             Ownership::Entities(_) => Owners::Entities,
         });
         let was_unreadable = listing.is_some_and(|listing| listing.was_unreadable);
-        Self { name: name.into(), layout, owners, was_unreadable }
+        let left_out = listing.map(|listing| listing.left_out.clone()).unwrap_or_default();
+        Self { name: name.into(), layout, owners, was_unreadable, left_out }
     }
 
     /// Its listing while it has no rows.
@@ -126,6 +130,7 @@ impl Heading {
             Some(Owners::Entities) => Ownership::Entities(Runs::default()),
             Some(Owners::Region) | None => Ownership::Nothing,
         };
-        Listing { name: self.name.clone(), owners, was_unreadable: self.was_unreadable }
+        let (was_unreadable, left_out) = (self.was_unreadable, self.left_out.clone());
+        Listing { name: self.name.clone(), owners, was_unreadable, left_out }
     }
 }

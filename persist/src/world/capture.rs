@@ -109,8 +109,10 @@ impl<W: World> Capturer<'_, W> {
             (Kind::Entity(section), _) => {
                 let (columns, runs, notes) = section.capture(world, owners, options, references)?;
                 let mut listing = Listing::new(name, Ownership::Entities(runs));
-                let reasons =
-                    notes.refused.iter().map(|(&at, error)| (at as u32, error.to_string()));
+                let reasons = notes
+                    .refused
+                    .iter()
+                    .map(|(&at, error)| (owners.ids[at].to_bits(), error.to_string()));
                 listing.left_out.extend(reasons);
                 notes.file_under(name, &owners.ids, &mut report.refused, &mut report.dangling);
                 Ok(Some(SectionData::new(listing, Some(columns))))

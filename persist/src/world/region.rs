@@ -30,8 +30,8 @@ pub(crate) struct Listing {
     pub owners: Ownership,
     /// Whether a build that knew the name could not read these rows.
     pub was_unreadable: bool,
-    /// The entities whose values could not be written, by position, each with the reason.
-    pub left_out: Vec<(u32, String)>,
+    /// The ids of the entities whose values could not be written, each with the reason.
+    pub left_out: Vec<(u64, String)>,
 }
 
 impl Listing {
@@ -40,8 +40,7 @@ impl Listing {
     }
 
     fn fits(&self, entities: usize) -> bool {
-        self.left_out.iter().all(|&(position, _)| (position as usize) < entities)
-            && !matches!(&self.owners, Ownership::Entities(runs) if !runs.fit(entities))
+        !matches!(&self.owners, Ownership::Entities(runs) if !runs.fit(entities))
     }
 }
 

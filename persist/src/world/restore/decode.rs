@@ -185,7 +185,7 @@ impl<W: World> Decoder<'_, W> {
                 Input { columns, owners, offset, is_grouped, placement, options, references };
             section.restored += values.read(input, &mut notes)?;
         }
-        let left_out = found.left_out().map(|(position, reason)| {
+        let left_out = found.left_out(&placement.index).map(|(position, reason)| {
             (position, Error::new(ErrorKind::Invalid, format!("it could not be saved: {reason}")))
         });
         notes.refused.extend(left_out);
@@ -204,7 +204,7 @@ impl<W: World> Decoder<'_, W> {
             for (readable, _, owners, _) in found.rows() {
                 owners.ranges().for_each(|range| has_row[readable.offset..][range].fill(true));
             }
-            found.left_out().for_each(|(position, _)| has_row[position] = true);
+            found.left_out(&placement.index).for_each(|(position, _)| has_row[position] = true);
             cleared
                 .extend(placement.existing.iter().filter(|&&position| !has_row[position as usize]));
         }

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use super::decode::{Decoder, Source};
 use crate::codec::Columns;
+use crate::world::directory::IdIndex;
 use crate::world::region::{Ownership, Runs, SectionData};
 use crate::world::sections::{Binding, Kind};
-use crate::world::{SectionReport, Status, World};
+use crate::world::{SectionReport, StableId, Status, World};
 use crate::{Error, ErrorKind, Result};
 
 pub struct Matched<'a> {
@@ -42,11 +43,11 @@ pub struct Found<'a> {
 }
 
 impl<'a> Found<'a> {
-    /// The positions whose values the save had to leave out, each with the reason.
-    pub fn left_out(&self) -> impl Iterator<Item = (usize, &'a String)> {
-        self.readable.iter().flat_map(|&Readable { offset, data, .. }| {
-            data.listing.left_out.iter().map(move |(at, reason)| (offset + *at as usize, reason))
-        })
+    /// The entities whose values the save had to leave out, by position, each with the reason.
+    pub fn left_out(&self, index: &IdIndex) -> impl Iterator<Item = (usize, &'a String)> {
+        let left_out = self.readable.iter().flat_map(|readable| &readable.data.listing.left_out);
+        left_out
+            .filter_map(|(id, reason)| Some((index.position(StableId::from_bits(*id))?, reason)))
     }
 
     /// Each set of rows, and whether it is the first of its region. Those are used for grouping.
