@@ -1,5 +1,6 @@
 # Sourced by the scripts that need more than Rust. What they download stays outside the checkout.
 tools="${XDG_CACHE_HOME:-$HOME/.cache}/persist"
+target=$(realpath --canonicalize-missing "${CARGO_TARGET_DIR:-target}")
 
 # conda_environment NAME PACKAGE...: installs the packages in $tools/NAME, unless they are there.
 conda_environment() {
@@ -26,5 +27,5 @@ use_cross_toolchain() {
     conda_environment rust rust=1.96.0 \
         rust-std-{wasm32-unknown-unknown,x86_64-pc-windows-msvc,aarch64-apple-darwin}
     export PATH="$tools/rust/bin:$PATH"
-    export CARGO_TARGET_DIR="${CARGO_TARGET_DIR:-$PWD/target}/cross"
+    export CARGO_TARGET_DIR="$target/cross"
 }

@@ -32,3 +32,6 @@ struct Worlds;
 
 #[doc = include_str!("../../docs/chunks.md")]
 struct Chunks;
+
+#[doc = include_str!("../../docs/platforms.md")]
+struct Platforms;

@@ -141,6 +141,12 @@ impl From<io::Error> for Error {
         let kind = match error.kind() {
             io::ErrorKind::NotFound => ErrorKind::NotFound,
             io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => ErrorKind::Full,
+            io::ErrorKind::Unsupported
+                if cfg!(all(target_family = "wasm", target_os = "unknown")) =>
+            {
+                let cause = "a browser has no files: keep saves in `persist::storage::IndexedDb`";
+                return Self::new(ErrorKind::Misuse, cause);
+            }
             _ => ErrorKind::Io,
         };
         Self::new(kind, Cause::Io(Arc::new(error)))

@@ -18,6 +18,8 @@ mod card;
 mod conformance;
 pub mod disk;
 mod folder;
+#[cfg(all(feature = "web", target_family = "wasm"))]
+mod indexed_db;
 mod location;
 mod memory;
 #[cfg(all(feature = "s3", not(target_family = "wasm")))]
@@ -27,6 +29,8 @@ pub use backend::{Blob, Listed, Stamp, Stat, Storage, Update};
 pub use card::Card;
 pub use conformance::check_conformance;
 pub use folder::Folder;
+#[cfg(all(feature = "web", target_family = "wasm"))]
+pub use indexed_db::IndexedDb;
 pub use location::Location;
 pub use memory::Memory;
 pub(crate) use memory::lock;

@@ -140,6 +140,7 @@ macro_rules! __enrol {
                 $crate::__bind_to_bevy!(_slot $role $type);
             })
         }
+        $crate::__keep_linked!($role $type);
     };
     (@bind $slot:ident $world:ty, $role:ident $type:ty) => {
         if let $crate::__private::Some(sections) = $crate::__private::enrolment::sections_of::<$world>($slot) {
@@ -182,5 +183,32 @@ macro_rules! __bind_to_bevy {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __implement_for_bevy {
+    ($($ignored:tt)*) => {};
+}
+
+/// The WebAssembly linker drops each object file of a library that nothing refers to, and the
+/// enrolments in it. An exported symbol in the same module, and so the same file, holds it in.
+///
+/// The attribute is unsafe because two symbols could share a name. These cannot: the name holds
+/// the crate, its version, the type and its line, and is no identifier that other code could export.
+#[cfg(target_family = "wasm")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __keep_linked {
+    ($($enrolled:tt)*) => {
+        const _: () = {
+            #[unsafe(export_name = ::core::concat!(
+                "persist:", ::core::module_path!(), ":", ::core::line!(), ":",
+                ::core::stringify!($($enrolled)*), "@", ::core::env!("CARGO_PKG_VERSION"),
+            ))]
+            static ANCHOR: ::core::primitive::u8 = 0;
+        };
+    };
+}
+
+#[cfg(not(target_family = "wasm"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __keep_linked {
     ($($ignored:tt)*) => {};
 }

@@ -37,8 +37,6 @@ struct Transport {
 
 impl HttpConnector for Connector {
     fn connect(&self, options: &ClientOptions) -> object_store::Result<HttpClient> {
-        // It fails only if the program has chosen a provider already, which serves as well.
-        rustls::crypto::ring::default_provider().install_default().ok();
         let timeout = options.get_config_value(&ClientConfigKey::Timeout);
         let timeout = timeout.as_deref().map(humantime::parse_duration).transpose();
         let timeout = timeout.map_err(|error| object_store::Error::Generic {

@@ -9,6 +9,9 @@ use super::spill::{SpillFiles, Spilled};
 use crate::Result;
 use crate::archive::{Archive, Entry, Fingerprint, Key, Part};
 
+/// A browser has no temporary files.
+const CAN_SPILL: bool = !cfg!(target_family = "wasm");
+
 pub struct CacheLimits {
     pub memory: u64,
     pub folder: Option<PathBuf>,
@@ -16,11 +19,7 @@ pub struct CacheLimits {
 
 impl Default for CacheLimits {
     fn default() -> Self {
-        // A browser has no temporary files.
-        Self {
-            memory: if cfg!(target_family = "wasm") { u64::MAX } else { 64 << 20 },
-            folder: None,
-        }
+        Self { memory: 64 << 20, folder: None }
     }
 }
 
@@ -76,7 +75,7 @@ impl Stored {
                 updates.push((key, None));
                 continue;
             }
-            let content = if in_memory + size_of_entry(&entry) <= limits.memory {
+            let content = if !CAN_SPILL || in_memory + size_of_entry(&entry) <= limits.memory {
                 in_memory += size_of_entry(&entry);
                 Content::Memory(entry)
             } else {

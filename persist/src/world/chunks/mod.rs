@@ -111,7 +111,7 @@ impl<W: World, K: ChunkKey> Chunks<W, K> {
     }
 
     /// Sets how many compressed bytes of unloaded, unsaved chunks stay in memory; 64 MiB by default.
-    /// The rest go to temporary files.
+    /// The rest go to temporary files. In a browser, all stay in memory.
     pub fn cache_limit(mut self, bytes: u64) -> Self {
         self.cache.memory = bytes;
         self
