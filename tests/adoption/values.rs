@@ -75,7 +75,8 @@ struct Library {
     times: (Duration, SystemTime),
     id: uuid::Uuid,
     grid: [[u16; 2]; 3],
-    collections: (VecDeque<u8>, BTreeSet<i32>, HashMap<(u8, u8), Unit>),
+    lists: (VecDeque<u8>, BTreeSet<i32>),
+    map: HashMap<(u8, u8), Unit>,
     others: (Result<(), String>, Range<u32>, NonZeroU16),
     tree: Tree,
 }
@@ -89,7 +90,8 @@ fn library_types_are_read_as_serde_wrote_them() {
         times: (Duration::new(300, 7), SystemTime::UNIX_EPOCH + Duration::new(1_700_000_001, 500)),
         id: uuid::Uuid::from_u128(0x0102_0304_0506_0708_090a_0b0c_0d0e_0f10),
         grid: [[1, 2], [300, 4], [5, 6]],
-        collections: ([255, 0].into(), [-4, 9].into(), [((1, 2), Unit)].into()),
+        lists: ([255, 0].into(), [-4, 9].into()),
+        map: [((1, 2), Unit)].into(),
         others: (Err("no".into()), 3..900, NonZeroU16::MAX),
         tree: Tree(
             vec![Tree(vec![leaf(1), leaf(2), leaf(3)], None, 4), leaf(5)],

@@ -1,7 +1,7 @@
 //! Standard output, messages, progress and the exit status.
 
 use std::fmt::Display;
-use std::io::{self, BufWriter, IsTerminal, Write};
+use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -48,7 +48,7 @@ impl Console {
     }
 
     pub fn line(&mut self, text: impl Display) -> Result<()> {
-        Ok(writeln!(self.out, "{text}")?)
+        writeln!(self.out, "{text}").map_err(unwritable)
     }
 
     pub fn json(&mut self, report: &impl serde::Serialize) -> Result<()> {
@@ -74,7 +74,7 @@ impl Console {
     }
 
     pub fn finish(&mut self, result: Result<()>) -> ExitCode {
-        let flushed = self.out.flush().map_err(Error::from);
+        let flushed = self.out.flush().map_err(unwritable);
         match result.and(flushed) {
             Err(error) if !is_closed_pipe(&error) => self.complain(&error),
             _ => {}
@@ -87,6 +87,11 @@ impl Status {
     pub fn of(error: &Error) -> Self {
         if error.kind() == ErrorKind::Damaged { Self::Found } else { Self::Trouble }
     }
+}
+
+/// Names standard output, or else the error would get the name of the save that is being read.
+pub(super) fn unwritable(error: io::Error) -> Error {
+    Error::from(error).in_file("standard output")
 }
 
 fn is_closed_pipe(error: &Error) -> bool {
@@ -104,9 +109,14 @@ pub(super) fn progress(length: u64) -> ProgressBar {
     bar
 }
 
-/// Like [`progress`], for a command that prints as it goes, which a bar would garble.
+/// Like [`progress`], for a command that prints as it goes. A bar would garble a terminal or a pager.
 pub(super) fn progress_beside_output(length: u64) -> ProgressBar {
-    if io::stdout().is_terminal() { ProgressBar::hidden() } else { progress(length) }
+    let output = same_file::Handle::stdout().and_then(|out| out.as_file().metadata());
+    if output.is_ok_and(|output| output.is_file()) {
+        progress(length)
+    } else {
+        ProgressBar::hidden()
+    }
 }
 
 /// Cuts a value that would fill the screen.

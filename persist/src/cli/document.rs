@@ -102,7 +102,26 @@ pub(super) struct Heading {
     pub was_unreadable: bool,
     /// Ids, each with the reason why that entity's value could not be saved.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub left_out: Vec<(u64, String)>,
+    pub left_out: Vec<(IdText, String)>,
+}
+
+/// An id as a string, which no JSON tool rounds.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub(super) struct IdText(u64);
+
+impl TryFrom<String> for IdText {
+    type Error = std::num::ParseIntError;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        text.parse().map(Self)
+    }
+}
+
+impl From<IdText> for String {
+    fn from(id: IdText) -> Self {
+        id.0.to_string()
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -120,7 +139,8 @@ impl Heading {
             Ownership::Entities(_) => Owners::Entities,
         });
         let was_unreadable = listing.is_some_and(|listing| listing.was_unreadable);
-        let left_out = listing.map(|listing| listing.left_out.clone()).unwrap_or_default();
+        let left_out = listing.iter().flat_map(|listing| &listing.left_out);
+        let left_out = left_out.map(|(id, reason)| (IdText(*id), reason.clone())).collect();
         Self { name: name.into(), layout, owners, was_unreadable, left_out }
     }
 
@@ -130,7 +150,7 @@ impl Heading {
             Some(Owners::Entities) => Ownership::Entities(Runs::default()),
             Some(Owners::Region) | None => Ownership::Nothing,
         };
-        let (was_unreadable, left_out) = (self.was_unreadable, self.left_out.clone());
-        Listing { name: self.name.clone(), owners, was_unreadable, left_out }
+        let left_out = self.left_out.iter().map(|(id, reason)| (id.0, reason.clone())).collect();
+        Listing { name: self.name.clone(), owners, was_unreadable: self.was_unreadable, left_out }
     }
 }

@@ -21,8 +21,9 @@ pub struct AnySave {
 }
 
 /// The tables of one entry.
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "the command reads the rest"))]
+#[derive(Default)]
 pub(crate) struct OpenEntry {
+    #[cfg(feature = "cli")]
     pub save_version: u32,
     pub tables: Vec<Table>,
     /// The list of entities of the chunk or the world, if this entry holds one, and its own table.
@@ -87,7 +88,7 @@ impl AnySave {
 
     fn open_entry(&self, key: &Key) -> Result<OpenEntry> {
         let Some(entry) = self.survey.entry(key)? else {
-            return Ok(OpenEntry { save_version: 0, tables: Vec::new(), contents: None });
+            return Ok(OpenEntry::default());
         };
         let table = |part: SurveyedPart| Table {
             file: self.survey.location.clone(),
@@ -118,7 +119,12 @@ impl AnySave {
             }
             _ => {}
         }
-        Ok(OpenEntry { save_version: entry.save_version, tables, contents })
+        Ok(OpenEntry {
+            #[cfg(feature = "cli")]
+            save_version: entry.save_version,
+            tables,
+            contents,
+        })
     }
 
     /// `None` also if it is damaged, which shows when that entry is read.

@@ -93,7 +93,6 @@ impl<T: Persist + 'static> Adoption<T> {
     }
 
     /// Like [`from_slice`](crate::from_slice).
-    #[expect(clippy::wrong_self_convention, reason = "it is named for `persist::from_slice`")]
     pub fn from_slice(&self, bytes: &[u8]) -> Result<T> {
         match self.options.from_slice(bytes) {
             Err(error) if error.kind() == ErrorKind::NotASave => self.read_old(bytes),

@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::values::{Comparison, Reading, Side, Waiting};
 use crate::archive::Key;
+use crate::cli::verify;
 use crate::codec::{Difference, Place, Walker};
 use crate::error::Step;
 use crate::inspect::{OpenEntry, Table};
-use crate::{Result, Value};
+use crate::{ErrorKind, Result, Value};
 
 /// The place under which entities themselves come, go and move.
 const WHEREABOUTS: &str = "whereabouts";
@@ -81,12 +82,17 @@ impl<'r> Differ<'r> {
         {
             return Ok(());
         }
-        old.walk(|old_walker| {
+        let compared = old.walk(|old_walker| {
             new.walk(|new_walker| {
                 let old_reading = Reading { walker: old_walker, layout: &old.part.layout };
                 let new_reading = Reading { walker: new_walker, layout: &new.part.layout };
                 self.rows([old, new], Comparison::new(old_reading, new_reading))
             })
+        });
+        // Whichever side failed, the error has the name of the inner one.
+        compared.map_err(|error| match error.kind() {
+            ErrorKind::Io => error,
+            _ => verify::check(old).err().unwrap_or(error),
         })
     }
 

@@ -14,8 +14,8 @@ use crate::layout::{Layout, Node, StoredField};
 use crate::world::info::Info;
 use crate::{Error, Result};
 
-/// A larger header is not read just to show its first line.
-const LARGEST_SHOWN_HEADER: u64 = 4 << 20;
+/// A header that takes more memory than this is not read just to show its first line.
+const LARGEST_SHOWN_HEADER: u64 = 64 << 20;
 
 #[derive(Serialize, Default)]
 pub(super) struct Summary {
@@ -95,7 +95,9 @@ impl Summary {
                 });
             }
             (Key::Header, Some(table)) if table.part.body.size() <= LARGEST_SHOWN_HEADER => {
-                self.header = table.rows()?.first().map(|row| brief(&row.value));
+                let mut table = table.clone();
+                table.options = save.options.size_limit(LARGEST_SHOWN_HEADER);
+                self.header = table.rows().unwrap_or_default().first().map(|row| brief(&row.value));
             }
             (Key::Chunk(bytes), _) => self.chunks.push(ChunkFacts {
                 key: save.chunk_key(key).map_or_else(|| hex::encode(bytes), |key| key.to_string()),

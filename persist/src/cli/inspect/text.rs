@@ -75,7 +75,10 @@ fn sections(summary: &Summary) -> Vec<Row> {
         }
         Row { bytes: section.bytes, name: section.name.clone(), remark }
     });
-    rows.collect()
+    let in_sections: u64 = summary.sections.iter().map(|section| section.bytes).sum();
+    let (bytes, remark) =
+        (summary.live_bytes.saturating_sub(in_sections), "layouts, index and checksums".into());
+    rows.chain([Row { bytes, name: "(the rest)".into(), remark }]).collect()
 }
 
 fn fields(summary: &Summary) -> Vec<Row> {

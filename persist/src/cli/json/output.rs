@@ -5,6 +5,7 @@ use std::io::Write;
 use serde::Serialize;
 
 use crate::Result;
+use crate::cli::console::unwritable;
 use crate::error::steers_terminal;
 
 const BLOCK_BYTES: usize = 64 << 10;
@@ -148,7 +149,7 @@ impl<'a> Output<'a> {
     }
 
     fn send(&mut self) -> Result<()> {
-        self.sink.write_all(&self.block)?;
+        self.sink.write_all(&self.block).map_err(unwritable)?;
         self.sent += self.block.len() as u64;
         self.block.clear();
         Ok(())

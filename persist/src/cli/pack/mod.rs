@@ -52,7 +52,7 @@ impl Pack {
         // Only the entries say whether the save is an archive. One that is not abandons the commit.
         let mut only_value = None;
         let committed = Target::lock(&self.output)?.without_previous().commit(None, |changes| {
-            let mut packer = Packer::new(changes, options);
+            let mut packer = Packer::new(changes, &self.output, options);
             source.naming(|| packer.document(json))?;
             only_value = packer.only_value;
             only_value.as_ref().map_or(Ok(()), |_| Err(invalid("it is not an archive")))
@@ -74,6 +74,7 @@ fn open(path: &Path) -> io::Result<Box<dyn Read>> {
 
 struct Packer<'a, 'c> {
     changes: &'a mut Changes<'c>,
+    output: &'a Path,
     options: Options,
     layouts: Layouts,
     keys: BTreeSet<Key>,
@@ -84,9 +85,18 @@ struct Packer<'a, 'c> {
 }
 
 impl<'a, 'c> Packer<'a, 'c> {
-    fn new(changes: &'a mut Changes<'c>, options: Options) -> Self {
+    fn new(changes: &'a mut Changes<'c>, output: &'a Path, options: Options) -> Self {
         let (layouts, keys, world) = Default::default();
-        Self { changes, options, layouts, keys, only_value: None, world, world_save_version: 0 }
+        Self {
+            changes,
+            output,
+            options,
+            layouts,
+            keys,
+            only_value: None,
+            world,
+            world_save_version: 0,
+        }
     }
 
     fn document(&mut self, mut json: Input) -> Result<()> {
@@ -108,8 +118,13 @@ impl<'a, 'c> Packer<'a, 'c> {
             return Err(invalid("a save with the entry \"value\" can have no other"));
         }
         let contents = std::mem::take(&mut self.world).into_contents(self.options)?;
-        let entry = |part| Entry { save_version: self.world_save_version, parts: vec![part] };
-        contents.map_or(Ok(()), |part| self.changes.put(&contents_key(), &entry(part)))
+        let save_version = self.world_save_version;
+        let entry = contents.map(|part| Entry { save_version, parts: vec![part] });
+        entry.map_or(Ok(()), |entry| self.put(&contents_key(), &entry))
+    }
+
+    fn put(&mut self, key: &Key, entry: &Entry) -> Result<()> {
+        self.changes.put(key, entry).map_err(|error| error.in_file(self.output))
     }
 
     fn layout(&mut self, json: &mut Input, name: &str) -> Result<()> {
@@ -149,6 +164,6 @@ impl<'a, 'c> Packer<'a, 'c> {
             }
             _ => {}
         }
-        self.changes.put(&key, &entry)
+        self.put(&key, &entry)
     }
 }

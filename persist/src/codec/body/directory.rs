@@ -14,7 +14,7 @@ pub(super) struct Directory<'a> {
     pub rows: u64,
     pub segments: Vec<Stored<'a>>,
     /// The size of the bundle as stored.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the command reads it"))]
+    #[cfg(feature = "cli")]
     pub bundle_bytes: usize,
     pub decoded_size: u64,
 }
@@ -55,7 +55,13 @@ impl<'a> Directory<'a> {
         if decoded_size > options.size_limit.min(isize::MAX as u64) {
             return Err(too_large(options));
         }
-        Ok(Self { rows, segments, bundle_bytes: input.rest().len(), decoded_size })
+        Ok(Self {
+            rows,
+            segments,
+            #[cfg(feature = "cli")]
+            bundle_bytes: input.rest().len(),
+            decoded_size,
+        })
     }
 }
 

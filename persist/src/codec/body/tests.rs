@@ -1,5 +1,6 @@
 use super::*;
 use crate::Result;
+#[cfg(feature = "cli")]
 use crate::codec::column::Encoding;
 use crate::codec::column::tests::{TEXT, column, noise, numbers, strings, typical_segments};
 use crate::codec::segment::{ColumnType, Content, Segment, Width};

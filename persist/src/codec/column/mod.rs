@@ -22,7 +22,9 @@ mod word;
 mod words;
 mod zstandard;
 
-pub(crate) use encoding::{Encoding, Encodings};
+#[cfg(all(test, feature = "cli"))]
+pub(crate) use encoding::Encoding;
+pub(crate) use encoding::Encodings;
 pub(super) use input::{Input, push_number};
 pub(super) use words::Compression;
 pub(super) use zstandard::{Effort, compress, decompress};

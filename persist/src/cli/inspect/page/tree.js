@@ -6,12 +6,18 @@ const ELISION = "…";
 
 const isBranch = (value) => value !== null && typeof value === "object";
 
+/** An entity's id as persist prints it. The top bit marks one that was placed in a level. */
+function idOf(bits) {
+  const number = BigInt.asUintN(63, BigInt(bits));
+  return `${number === BigInt(bits) ? "" : "authored "}#${number}`;
+}
+
 /** The dump's entries under the names that people know, as lists of [name, value]. */
 function dataOf(dump) {
   const named = (pairs) => Object.assign(pairs, { isNamed: true });
   const rows = ({ about, rows }) => {
     if (about.owners !== "entities") return rows.length === 1 ? rows[0] : rows;
-    return named(rows.map((row) => (ELISION in row ? [ELISION, row[ELISION]] : [`#${row.entity}`, row.value])));
+    return named(rows.map((row) => (ELISION in row ? [ELISION, row[ELISION]] : [idOf(row.entity), row.value])));
   };
   const entries = dump.entries.map((entry) => {
     if (ELISION in entry) return [ELISION, entry[ELISION]];
