@@ -35,3 +35,7 @@ struct Chunks;
 
 #[doc = include_str!("../../docs/platforms.md")]
 struct Platforms;
+
+#[cfg(feature = "bevy")]
+#[doc = include_str!("../../docs/bevy.md")]
+struct Bevy;

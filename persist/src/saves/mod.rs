@@ -28,6 +28,8 @@ pub use garbage::Garbage;
 pub use label::{Kind, RunId};
 pub use record::{Held, Record};
 pub use removal::CleanUp;
+#[cfg(feature = "bevy")]
+pub(crate) use resume::ReadRecord;
 pub use resume::Resumed;
 pub use resume_error::ResumeError;
 pub use setup::Saves;

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use super::index::{Condition, Headers, Row};
 use super::label::Label;
 use super::run::Run;
-use super::state::{load_value, load_world};
+use super::state::{load_value, read_world, restore_world};
 use super::{Kind, Record, ResumeError, Saves};
 use crate::archive::{Archive, Key, Listing};
-use crate::world::{ChunkKey, World};
+use crate::world::{ChunkKey, Job, Snapshot, Task, World};
 use crate::{Game, Persist, Report, Result};
 
 /// A loaded save whose run is not yet the active one.
@@ -21,6 +21,26 @@ pub struct Resumed<T> {
     pub loaded: T,
     saves: Saves,
     run: Arc<Run>,
+}
+
+/// A record whose world has been read, but not yet restored.
+pub(crate) struct ReadRecord<K> {
+    resumed: Resumed<Snapshot<K>>,
+    row: Row,
+}
+
+impl<K: ChunkKey> ReadRecord<K> {
+    pub fn restore<W: World>(
+        self,
+        game: &mut Game<W, K>,
+        world: &mut W,
+    ) -> Result<Resumed<Report>, ResumeError> {
+        let Resumed { loaded: snapshot, saves, run } = self.resumed;
+        let restored = restore_world(&saves.store, &self.row, game, world, &snapshot);
+        let loaded = saves.store.noting_too_new(&self.row, restored)?;
+        saves.active().inspect(|run| run.accept_no_other_world());
+        Ok(Resumed { loaded, saves, run })
+    }
 }
 
 impl Saves {
@@ -38,6 +58,7 @@ impl Saves {
         record: &Record,
         mode: &str,
     ) -> Result<Resumed<T>, ResumeError> {
+        self.background.finish();
         self.resume_with(record, mode, |archive| load_value(&archive))
     }
 
@@ -51,11 +72,29 @@ impl Saves {
         game: &mut Game<W, K>,
         world: &mut W,
     ) -> Result<Resumed<Report>, ResumeError> {
-        self.resume_with(record, mode, |archive| {
-            let report = load_world(&self.store, &record.row, game, world, archive)?;
-            self.active().inspect(|run| run.accept_no_other_world());
-            Ok(report)
-        })
+        let (task, _job) = self.queue_record(record, mode, game);
+        task.wait()??.restore(game, world)
+    }
+
+    /// Queues the half of [`resume_game`](Self::resume_game) that needs no world.
+    pub(crate) fn queue_record<W: World, K: ChunkKey>(
+        &self,
+        record: &Record,
+        mode: &str,
+        game: &Game<W, K>,
+    ) -> (Task<Result<ReadRecord<K>, ResumeError>>, Job) {
+        let same_game = self.store.game().and_then(|identity| identity.expect_same(game));
+        self.background.turn_to(game.workers());
+        let (saves, record, mode) = (self.clone(), record.clone(), mode.to_owned());
+        game.queue_read(
+            move |read| {
+                same_game?;
+                let resumed =
+                    saves.resume_with(&record, &mode, |archive| read_world(&archive, read));
+                Ok(resumed.map(|resumed| ReadRecord { resumed, row: record.row }))
+            },
+            |read| read.as_ref().err().cloned().map(Into::into),
+        )
     }
 
     fn resume_with<T>(
@@ -65,7 +104,6 @@ impl Saves {
         load: impl FnOnce(Archive) -> Result<T>,
     ) -> Result<Resumed<T>, ResumeError> {
         self.store.game()?;
-        self.background.finish();
         let index = self.store.index(Headers::Skip)?;
         self.open(record, mode, |archive, label| {
             let run = Run::resume(record.file(), label, &index, (self.store.clock)());

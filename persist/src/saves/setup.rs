@@ -38,6 +38,7 @@ type ResumeRule = dyn Fn(&Record) -> Result<(), String> + Send + Sync;
 /// # Ok::<(), persist::Error>(())
 /// ```
 #[derive(Clone)]
+#[cfg_attr(feature = "bevy", derive(bevy_ecs::resource::Resource))]
 pub struct Saves {
     pub(super) store: Store,
     pub(super) resume_rule: Arc<ResumeRule>,

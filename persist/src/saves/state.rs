@@ -11,7 +11,7 @@ use crate::storage::lock;
 use crate::world::commit::PendingSave;
 use crate::world::task::{Failures, Progress, Queue};
 use crate::world::workers::Workers;
-use crate::world::{ChunkKey, SaveReport, Task, World};
+use crate::world::{ChunkKey, SaveReport, Snapshot, Task, World};
 use crate::{Error, ErrorKind, Game, Options, Persist, Report, Result, codec};
 
 /// The section that holds a single value.
@@ -97,7 +97,7 @@ impl Background {
         Arc::new(Queue::default()).submit(self.own.unclaimed.clone(), |_| Err(error), |_| ()).0
     }
 
-    fn turn_to<K>(&self, workers: &Workers<K>) {
+    pub fn turn_to<K>(&self, workers: &Workers<K>) {
         if !Arc::ptr_eq(&lock(&self.latest).0, &workers.files) {
             self.finish();
             *lock(&self.latest) = (workers.files.clone(), workers.unclaimed.clone());
@@ -234,7 +234,7 @@ pub(super) fn load_value<T: Persist>(archive: &Archive) -> Result<T> {
     archive.location().naming(|| value_entry(archive)?.decode(Options::new()))
 }
 
-/// Loads just this commit, and holds its file if something of it is not in the world afterwards.
+/// Loads just this commit.
 pub(super) fn load_world<W: World, K: ChunkKey>(
     store: &Store,
     row: &Row,
@@ -243,13 +243,32 @@ pub(super) fn load_world<W: World, K: ChunkKey>(
     archive: Archive,
 ) -> Result<Report> {
     store.game()?.expect_same(game)?;
-    let (is_newest, file) = (archive.fell_back().is_none(), archive.location().path());
-    let (task, _job) = game.queue_read(|| Ok(archive));
-    let snapshot = task.wait()?;
+    let (task, _job) = game.queue_read(move |read| read_world(&archive, read), |_| None);
+    restore_world(store, row, game, world, &task.wait()?)
+}
+
+/// Reads just this commit, and all of it.
+pub(super) fn read_world<K>(
+    archive: &Archive,
+    read: &dyn Fn(&Archive) -> Result<Snapshot<K>>,
+) -> Result<Snapshot<K>> {
+    let (snapshot, is_newest) = (read(archive)?, archive.fell_back().is_none());
     if snapshot.has_new_damage() || is_newest && snapshot.used_previous_commit() {
-        return Err(Error::damaged("a section or a loaded chunk is unreadable").in_file(file));
+        let error = Error::damaged("a section or a loaded chunk is unreadable");
+        return Err(error.in_file(archive.location().path()));
     }
-    let report = game.restore(world, &snapshot)?;
+    Ok(snapshot)
+}
+
+/// Holds the file if something of it is not in the world afterwards.
+pub(super) fn restore_world<W: World, K: ChunkKey>(
+    store: &Store,
+    row: &Row,
+    game: &mut Game<W, K>,
+    world: &mut W,
+    snapshot: &Snapshot<K>,
+) -> Result<Report> {
+    let report = game.restore(world, snapshot)?;
     if game.has_lost_values() {
         store.hold_for_refusals(row);
     }
@@ -257,7 +276,7 @@ pub(super) fn load_world<W: World, K: ChunkKey>(
 }
 
 impl Identity {
-    fn expect_same<W: World, K: ChunkKey>(&self, game: &Game<W, K>) -> Result<()> {
+    pub fn expect_same<W: World, K: ChunkKey>(&self, game: &Game<W, K>) -> Result<()> {
         let (id, version) = game.identity();
         if (id, version) == (&self.id, self.version) {
             return Ok(());

@@ -80,27 +80,32 @@ impl<W: World, K: ChunkKey> Game<W, K> {
         self.restore(world, &snapshot)
     }
 
-    /// Queues the reading of the archive that `open` returns, behind the saves that are under way.
-    pub(crate) fn queue_read(
+    /// Queues `work` behind the saves that are under way, and lends it a reader of archives.
+    /// `refusal` finds a failure that `work` returns as a value, for the listeners.
+    pub(crate) fn queue_read<T: Send + 'static>(
         &self,
-        open: impl FnOnce() -> Result<Archive> + Send + 'static,
-    ) -> (Task<Snapshot<K>>, Job) {
-        self.queue(|reader, progress| reader.read(&open()?, progress))
+        work: impl FnOnce(&dyn Fn(&Archive) -> Result<Snapshot<K>>) -> Result<T> + Send + 'static,
+        refusal: fn(&T) -> Option<Error>,
+    ) -> (Task<T>, Job) {
+        self.queue(|reader, progress| work(&|archive| reader.read(archive, progress)), refusal)
     }
 
     fn queue_file(&self, file: Location) -> (Task<Snapshot<K>>, Job) {
         let adopter = self.settings.adopter.as_ref();
         let read_old = adopter.map(|adopter| adopter.reader(file.clone(), self.info()));
-        self.queue(|reader, progress| match (Archive::open(file), read_old) {
-            (Err(error), Some(read_old)) if error.kind() == ErrorKind::NotASave => read_old(),
-            (archive, _) => reader.read(&archive?, progress),
-        })
+        let read =
+            |reader: &SaveReader<K>, progress: &Progress| match (Archive::open(file), read_old) {
+                (Err(error), Some(read_old)) if error.kind() == ErrorKind::NotASave => read_old(),
+                (archive, _) => reader.read(&archive?, progress),
+            };
+        self.queue(read, |_| None)
     }
 
-    fn queue(
+    fn queue<T: Send + 'static>(
         &self,
-        read: impl FnOnce(&SaveReader<K>, &Progress) -> Result<Snapshot<K>> + Send + 'static,
-    ) -> (Task<Snapshot<K>>, Job) {
+        read: impl FnOnce(&SaveReader<K>, &Progress) -> Result<T> + Send + 'static,
+        refusal: fn(&T) -> Option<Error>,
+    ) -> (Task<T>, Job) {
         self.workers.announce(Event::LoadRequested);
         let (game, context) = (self.settings.id.clone(), self.settings.context.clone());
         let (version, options) = (self.settings.version, self.settings.options);
@@ -110,8 +115,10 @@ impl<W: World, K: ChunkKey> Game<W, K> {
             Arc::clone(&self.workers.unclaimed),
             move |progress| context.enter(|| read(&reader, progress)),
             move |result| {
-                if let Err(error) = result {
-                    listeners.announce(Event::LoadCompleted(Err(error)));
+                if let Some(error) =
+                    result.as_ref().map_or_else(|error| Some(error.clone()), refusal)
+                {
+                    listeners.announce(Event::LoadCompleted(Err(&error)));
                 }
             },
         )

@@ -83,7 +83,7 @@ impl<R: Relationship> EntityParticipant<World> for Links<R> {
             let Some(target) = world.get::<R>(source).map(R::get) else {
                 return world.get::<Waiting<R>>(source).map(|waiting| waiting.0);
             };
-            if !positions.contains_key(&source) {
+            if world.get::<StableId>(target).is_some() && !positions.contains_key(&source) {
                 positions.extend(Self::saved_sources(world, target));
             }
             Some(Link { target, position: positions.get(&source).copied().unwrap_or_default() })
