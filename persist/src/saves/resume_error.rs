@@ -31,7 +31,7 @@ pub enum ResumeError {
     /// A later release wrote it.
     #[error("{0}")]
     TooNew(Error),
-    /// The game's [own rule](Saves::resume_rule) rejected it, for this reason.
+    /// The game's [own rule](super::Saves::resume_rule) rejected it, for this reason.
     #[error("{}", Printable(.0))]
     Rejected(String),
     /// The back end failed, or the state would not load.
