@@ -77,7 +77,7 @@ impl Saves {
         let manifest = Manifest { archives };
         let zip = zip.into();
         zip.naming(|| {
-            let mut writer = ZipWriter::new(zip.update()?);
+            let mut writer = ZipWriter::new(zip.update()?, (self.store.clock)());
             writer.add_bytes(MANIFEST, &crate::to_vec(&manifest)?)?;
             for (packed, row) in manifest.archives.iter().zip(rows.values()) {
                 writer.add_file(&packed.file, &self.store.location(&row.file)?)?;

@@ -2,7 +2,9 @@
 
 use std::io::{self, BufWriter, Read, Write};
 use std::sync::Arc;
+use std::time::SystemTime;
 
+use rawzip::time::UtcDateTime;
 use rawzip::{
     CompressionMethod, RECOMMENDED_BUFFER_SIZE, RangeReader, ReaderAt, ZipArchive,
     ZipArchiveEntryWayfinder, ZipArchiveWriter, ZipLocator,
@@ -49,11 +51,16 @@ fn from_zip(error: rawzip::Error) -> Error {
     }
 }
 
-pub(super) struct ZipWriter(ZipArchiveWriter<BufWriter<Bridge<Box<dyn Update>>>>);
+pub(super) struct ZipWriter {
+    archive: ZipArchiveWriter<BufWriter<Bridge<Box<dyn Update>>>>,
+    time: UtcDateTime,
+}
 
 impl ZipWriter {
-    pub fn new(update: Box<dyn Update>) -> Self {
-        Self(ZipArchiveWriter::new(BufWriter::with_capacity(BLOCK_BYTES, Bridge(update))))
+    pub fn new(update: Box<dyn Update>, now: SystemTime) -> Self {
+        let archive = ZipArchiveWriter::new(BufWriter::with_capacity(BLOCK_BYTES, Bridge(update)));
+        let seconds = now.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_secs();
+        Self { archive, time: UtcDateTime::from_unix(seconds as i64) }
     }
 
     pub fn add_bytes(&mut self, name: &str, bytes: &[u8]) -> Result<()> {
@@ -68,7 +75,8 @@ impl ZipWriter {
     }
 
     fn add(&mut self, name: &str, content: impl Read) -> Result<()> {
-        let (mut entry, config) = self.0.new_file(name).start().map_err(from_zip)?;
+        let (mut entry, config) =
+            self.archive.new_file(name).last_modified(self.time).start().map_err(from_zip)?;
         let mut writer = config.wrap(&mut entry);
         copy(content, &mut writer)?;
         let (_, descriptor) = writer.finish().map_err(from_zip)?;
@@ -76,7 +84,7 @@ impl ZipWriter {
     }
 
     pub fn finish(self) -> Result<()> {
-        let buffered = self.0.finish().map_err(from_zip)?;
+        let buffered = self.archive.finish().map_err(from_zip)?;
         let Bridge(update) = buffered.into_inner().map_err(|error| from_io(error.into_error()))?;
         update.commit(&[]).map(drop)
     }
