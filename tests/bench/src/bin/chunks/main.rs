@@ -116,6 +116,10 @@ fn race(folder: &Path, chunks: u32) -> Result<Vec<Contender>> {
             contender.full_saves.push(save(&mut *store, 0..chunks, 0)?);
         }
     }
+    // The system may have dropped the oldest file from its cache, and that store alone would pay.
+    for contender in &contenders {
+        std::io::copy(&mut std::fs::File::open(&contender.path)?, &mut std::io::sink())?;
+    }
     let (mut random, mut turns) = (fastrand::Rng::with_seed(1), HashMap::new());
     for turn in 1..=SMALL_SAVES {
         let changed = BTreeSet::from_iter(random.choose_multiple(0..chunks, chunks as usize / 100));
