@@ -57,3 +57,14 @@ fn text_from_a_save_cannot_leave_its_element_in_the_page() {
         desk.json(0, "dump a.sav")
     );
 }
+
+#[test]
+fn the_golden_file_shows_every_encoding() {
+    let desk = Desk::new();
+    desk.write("a.sav", include_bytes!("../golden/format-1/values.sav"));
+    let fields = desk.json(0, "inspect a.sav --json")["sections"][0]["fields"].to_string();
+    let encodings = "Raw Constant Packed Planes FloatPlanes Delta Runs Sparse Dictionary Lanes Zstd Strings StringDictionary";
+    for encoding in encodings.split(' ') {
+        assert!(fields.contains(&format!("\"{encoding}\"")), "no column is {encoding}");
+    }
+}
