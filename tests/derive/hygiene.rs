@@ -52,7 +52,6 @@ pub mod strict {
         Error(u8),
     }
 
-    #[expect(clippy::needless_pass_by_value, reason = "steps take their snapshot by value")]
     fn forget(_old: ChoiceV1) -> ChoiceV2 {
         ChoiceV2::Error(0)
     }
