@@ -60,3 +60,8 @@ fn main() -> anyhow::Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn old_saves_still_load() {
+    persist::testing::check!();
+}

@@ -25,3 +25,8 @@ pub use monster::*;
 pub use position::*;
 pub use story::*;
 pub use target::*;
+
+#[test]
+fn old_saves_still_load() {
+    persist::testing::check!(sample("wounded", Health::new(1, 20)));
+}
