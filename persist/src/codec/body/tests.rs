@@ -1,8 +1,8 @@
 use super::*;
 use crate::Result;
+use crate::codec::column::tests::{TEXT, column, noise, numbers, strings};
 #[cfg(feature = "cli")]
-use crate::codec::column::Encoding;
-use crate::codec::column::tests::{TEXT, column, noise, numbers, strings, typical_segments};
+use crate::codec::column::{Encoding, tests::typical_segments};
 use crate::codec::segment::{ColumnType, Content, Segment, Width};
 
 const INTEGERS: ColumnType = column(Content::Unsigned, Width::Four);

@@ -1,6 +1,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRng};
 
+use super::encoding::Encoding;
 use super::*;
 use crate::ErrorKind;
 
