@@ -40,7 +40,7 @@ pub(crate) use plan::Role;
 pub(crate) use reader::walker::{Opened, Walker};
 pub use reader::{Reader, Refused};
 pub(crate) use references::{ReferenceMap, Translated};
-pub(crate) use rows::{DanglingReference, RowError, RowReader, RowWriter};
+pub(crate) use rows::{RowError, RowReader, RowWriter};
 pub use serde_field::Serde;
 pub(crate) use serde_field::encode as serde_bytes;
 pub(crate) use single::{check, decode, encode, encode_loadable, layout_of, parse_layout};

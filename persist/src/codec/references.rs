@@ -21,18 +21,10 @@ pub(crate) enum Translated {
     Dangling(u64),
 }
 
-/// A reference that had no target.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Dangling {
-    /// What was given to [`ReferenceMap::translate`].
-    pub target: u64,
-    pub at: Place,
-}
-
 /// The map in use, and what it could not find.
 pub(super) struct References<'a> {
     map: Option<&'a mut dyn ReferenceMap>,
-    pub dangling: Vec<Dangling>,
+    pub dangling: Vec<Place>,
 }
 
 impl<'a> References<'a> {
@@ -43,7 +35,7 @@ impl<'a> References<'a> {
     #[inline]
     pub fn check(&mut self, id: u64, at: Place) {
         if self.map.as_ref().is_some_and(|map| map.is_dangling(id)) {
-            self.dangling.push(Dangling { target: id, at });
+            self.dangling.push(at);
         }
     }
 
@@ -56,7 +48,7 @@ impl<'a> References<'a> {
         match map.translate(target) {
             Translated::Found(translated) => Ok(translated),
             Translated::Dangling(stand_in) => {
-                self.dangling.push(Dangling { target, at });
+                self.dangling.push(at);
                 Ok(stand_in)
             }
         }

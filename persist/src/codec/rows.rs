@@ -7,19 +7,8 @@ use super::{Persist, Place, Reader, Writer};
 use crate::Result;
 use crate::error::ValuePath;
 
-/// A reference with no target, in the row that was last written or read.
-#[derive(Clone, Debug)]
-pub(crate) struct DanglingReference {
-    /// What the reference map was asked for.
-    pub target: u64,
-    pub field: ValuePath,
-}
-
-fn with_paths(plan: &Plan, dangling: Vec<super::references::Dangling>) -> Vec<DanglingReference> {
-    dangling
-        .into_iter()
-        .map(|found| DanglingReference { target: found.target, field: plan.path(found.at) })
-        .collect()
+fn with_paths(plan: &Plan, dangling: Vec<Place>) -> Vec<ValuePath> {
+    dangling.into_iter().map(|at| plan.path(at)).collect()
 }
 
 pub(crate) struct RowWriter<'a, Form, T> {
@@ -65,9 +54,9 @@ impl<Form: Persist<T>, T> RowWriter<'_, Form, T> {
         })
     }
 
-    /// The dangling references since the last call.
+    /// The fields whose references had no target, since the last call.
     #[inline]
-    pub fn take_dangling(&mut self) -> Vec<DanglingReference> {
+    pub fn take_dangling(&mut self) -> Vec<ValuePath> {
         if self.writer.has_dangling() {
             with_paths(self.plan, self.writer.take_dangling())
         } else {
@@ -99,9 +88,9 @@ impl<Form, T> RowReader<'_, Form, T> {
         self.reader.skip(Place::ROOT).map_err(|refused| self.reader.explain(refused))
     }
 
-    /// The dangling references since the last call.
+    /// The fields whose references had no target, since the last call.
     #[inline]
-    pub fn take_dangling(&mut self) -> Vec<DanglingReference> {
+    pub fn take_dangling(&mut self) -> Vec<ValuePath> {
         if self.reader.has_dangling() {
             with_paths(self.plan, self.reader.take_dangling())
         } else {

@@ -14,7 +14,7 @@ pub(crate) use walk::Item;
 
 use super::budget::Budget;
 use super::plan::{Cell, Plan};
-use super::references::{Dangling, ReferenceMap, References};
+use super::references::{ReferenceMap, References};
 use super::segment::Source;
 use super::support::{Outcome, attempt};
 use super::{Options, Persist, Place};
@@ -154,7 +154,7 @@ impl<'a> Reader<'a> {
         self.recovering
     }
 
-    pub(super) fn take_dangling(&mut self) -> Vec<Dangling> {
+    pub(super) fn take_dangling(&mut self) -> Vec<Place> {
         mem::take(&mut self.references.dangling)
     }
 

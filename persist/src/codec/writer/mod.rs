@@ -10,7 +10,7 @@ use std::mem;
 
 use super::budget::Budget;
 use super::plan::{Cell, Plan};
-use super::references::{Dangling, ReferenceMap, References};
+use super::references::{ReferenceMap, References};
 use super::segment::{SEGMENT_BYTES, Segment, Sink};
 use super::support::{Outcome, attempt};
 use super::{Options, Persist, Place};
@@ -206,7 +206,7 @@ impl<'a> Writer<'a> {
         self.failure.take().map_or(Ok(()), Err)
     }
 
-    pub(super) fn take_dangling(&mut self) -> Vec<Dangling> {
+    pub(super) fn take_dangling(&mut self) -> Vec<Place> {
         mem::take(&mut self.references.dangling)
     }
 

@@ -239,8 +239,8 @@ impl Pass {
                 Ok(()) => self.owners.push(position, 1),
                 Err(error) => drop(self.notes.refused.insert(position, error)),
             }
-            for found in writer.take_dangling() {
-                self.notes.dangling.push((position, found.field));
+            for field in writer.take_dangling() {
+                self.notes.dangling.push((position, field));
             }
         }
     }
@@ -301,8 +301,8 @@ impl<W: World, P: EntityParticipant<W, Saved = T>, Form: Persist<T>, T> Staging<
                         (None, _) => return Err(Error::damaged("it has fewer values than owners")),
                     }
                     accepted += 1;
-                    for found in rows.take_dangling() {
-                        notes.dangling.push((position, found.field));
+                    for field in rows.take_dangling() {
+                        notes.dangling.push((position, field));
                     }
                 }
                 if let Some(group) = group {

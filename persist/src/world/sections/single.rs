@@ -123,7 +123,7 @@ impl<W, P: Keyed<W>> SingleSection<W> for P {
             let columns =
                 Columns::capture::<P::Saved, P::Saved>(options, Some(references), |rows| {
                     if rows.push(value).is_ok() {
-                        dangling.extend(rows.take_dangling().into_iter().map(|found| found.field));
+                        dangling.extend(rows.take_dangling());
                     }
                 });
             captured = columns.map(|columns| Some((columns, dangling)));
@@ -140,7 +140,7 @@ impl<W, P: Keyed<W>> SingleSection<W> for P {
         columns.read::<P::Saved, P::Saved, _>(options, Some(references), |rows| {
             match rows.next() {
                 Some(Ok(value)) => {
-                    let dangling = rows.take_dangling().into_iter().map(|found| found.field);
+                    let dangling = rows.take_dangling().into_iter();
                     Ok(Ok((Box::new(value) as Box<dyn Any>, dangling.collect())))
                 }
                 Some(Err(RowError::Refused(error))) => Ok(Err(error)),
