@@ -5,6 +5,7 @@ use std::{env, thread};
 
 use persist::archive::{Archive, Entry, Key, Target};
 use persist::saves::To;
+use persist::saves::Held;
 use persist::storage::{Location, S3, Storage, check_conformance};
 use persist::{ErrorKind, Options, Saves};
 
@@ -41,6 +42,7 @@ on_each_server! {
     the_back_end_conforms,
     eight_writers_lose_no_update,
     of_eight_saves_to_one_slot_one_lands,
+    a_machine_spares_a_slot_that_another_has_saved_since,
     a_listing_has_every_page,
     a_subfolder_is_a_store_of_its_own,
     a_save_is_copied_there_and_back,
@@ -63,11 +65,11 @@ fn by_each_writer<T: Send>(connect: Connect, work: impl Fn(usize, S3) -> T + Syn
     })
 }
 
-pub fn chunk(index: u8) -> (Key, Vec<u8>) {
+fn chunk(index: u8) -> (Key, Vec<u8>) {
     (Key::Chunk(vec![index]), noise(index.into(), 20_000))
 }
 
-pub fn save_chunks(location: &Location, count: u8) {
+fn save_chunks(location: &Location, count: u8) {
     let saved = Target::lock(location).unwrap().commit(None, |changes| {
         (0..count).map(chunk).try_for_each(|(key, blocks)| {
             changes.put(&key, &Entry::of(&blocks, 1, Options::new())?)
@@ -76,7 +78,7 @@ pub fn save_chunks(location: &Location, count: u8) {
     saved.unwrap();
 }
 
-pub fn assert_has_chunk(location: &Location, index: u8) {
+fn assert_has_chunk(location: &Location, index: u8) {
     let (key, blocks) = chunk(index);
     let entry = Archive::open(location).unwrap().read(&key).unwrap().unwrap();
     assert!(entry.decode::<Vec<u8>>(Options::new()).unwrap() == blocks);
@@ -126,6 +128,19 @@ fn of_eight_saves_to_one_slot_one_lands(connect: Connect) {
         let header = Archive::open(slot(&connect())).unwrap().read(&Key::Header).unwrap().unwrap();
         assert_eq!(header.decode::<(i32, usize)>(Options::new()).unwrap(), (round, winner));
     }
+}
+
+fn a_machine_spares_a_slot_that_another_has_saved_since(connect: Connect) {
+    let machine = || Slots::new(Saves::new("game", 1).storage(connect()), 3);
+    let (first, second) = (machine(), machine());
+    first.write(0, &1_u32).unwrap();
+    assert_eq!(second.load::<u32>(0).unwrap(), 1);
+    first.write(0, &2_u32).unwrap();
+    let spared = second.write(0, &3_u32).unwrap().beside.expect("the conflict is reported");
+    assert_eq!(spared.held(), Some(Held::ChangedElsewhere));
+    assert_eq!(machine().load::<u32>(0).unwrap(), 3);
+    machine().delete(0).unwrap();
+    assert_eq!(machine().load::<u32>(0).unwrap(), 2);
 }
 
 fn a_listing_has_every_page(connect: Connect) {
