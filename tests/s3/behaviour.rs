@@ -4,10 +4,10 @@ use std::sync::Barrier;
 use std::{env, thread};
 
 use persist::archive::{Archive, Entry, Key, Target};
-use persist::saves::To;
 use persist::saves::Held;
+use persist::saves::To;
 use persist::storage::{Location, S3, Storage, check_conformance};
-use persist::{ErrorKind, Options, Saves};
+use persist::{ErrorKind, Options, Saves, Slots};
 
 use crate::mock::Mock;
 use crate::{BUCKET, kind_of, noise, settings, slot};

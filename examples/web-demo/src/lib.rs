@@ -20,7 +20,8 @@ pub struct Walk {
 impl Walk {
     /// Continues the game in `file`, or starts one if there is no such file.
     pub fn open(file: Location) -> Result<Self> {
-        let (mut game, mut world) = (Game::new("web-demo", 1), World::new());
+        // A strict game loads all of a save or none of it, so its reports hold no bad news.
+        let (mut game, mut world) = (Game::new("web-demo", 1).strict(), World::new());
         match game.load(&mut world, &file) {
             Ok(_) => {}
             Err(error) if error.kind() == ErrorKind::NotFound => {
@@ -45,7 +46,7 @@ impl Walk {
 
     /// Continues the game in another file instead, and saves it as this one.
     pub fn import(&mut self, other: Location) -> Result<()> {
-        self.game.load(&mut self.world, other)?;
+        let _report = self.game.load(&mut self.world, other)?;
         self.save()
     }
 
