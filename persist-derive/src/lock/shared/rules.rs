@@ -320,16 +320,19 @@ impl Comparison<'_> {
         if matches!(old.content, Content::Variant(_)) && old.until.is_none() {
             attribute += &format!(", upgrade(to = {until}, with = ..)");
         }
-        match (siblings.place.is_empty(), until > self.current.version) {
-            (true, true) => {
-                format!("write `#[persist(version = {until}, {attribute})]` on the type")
-            }
-            (true, false) => format!("write `#[persist({attribute})]` on the type"),
+        let (is_direct, needs_version) = (siblings.place.is_empty(), until > self.current.version);
+        let advice = match (is_direct, needs_version) {
+            (true, true) => format!("`#[persist(version = {until}, {attribute})]` on the type"),
+            (true, false) => format!("`#[persist({attribute})]` on the type"),
             (false, true) => format!(
-                "write `#[persist({attribute})]` on the variant \
+                "`#[persist({attribute})]` on the variant \
                  and `#[persist(version = {until})]` on the type"
             ),
-            (false, false) => format!("write `#[persist({attribute})]` on the variant"),
-        }
+            (false, false) => format!("`#[persist({attribute})]` on the variant"),
+        };
+        // The lock holds no expressions, and a step would read another value without this one.
+        let may_have_default = old.since > 1 && matches!(old.content, Content::Field { .. });
+        let reminder = ". If the field had a `default`, put that inside `retired(..)` too";
+        format!("write {advice}{}", if may_have_default { reminder } else { "" })
     }
 }
