@@ -113,6 +113,15 @@ fn a_chunk_whose_revision_stands_is_not_captured() {
 }
 
 #[test]
+fn a_panic_in_the_games_tracking_fails_the_save() {
+    let mut player = Player::of(game_of(tracked()));
+    player.enter(A);
+    player.land.terrain.clear();
+    let error = player.game.save(&player.land, slot()).unwrap_err();
+    assert!(error.to_string().contains("panicked"), "{error}");
+}
+
+#[test]
 fn a_tracked_chunk_is_captured_again_after_a_save_that_did_not_land() {
     let ((mut player, _jobs), file) = (Player::held_back(tracked()), slot());
     player.dig(A, 1);

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use super::Game;
 use crate::Result;
-use crate::codec::support::attempt;
 use crate::storage::lock;
 use crate::world::capture::Capturer;
 use crate::world::chunks::{CapturedChunk, ChunkState, Content, Residents, Stamp, encode_list};
@@ -167,32 +166,32 @@ impl<W: World, K: ChunkKey> Game<W, K> {
     }
 
     fn capture(&mut self, world: &W, purpose: Purpose<'_>) -> Result<Capture<K>> {
-        self.settings.context.clone().enter(|| {
-            let (mut residents, index) = self.residents(world)?;
-            self.ids.skip_past(index.last_allocated());
-            self.play.carried_rows.retain_owners(|id| index.position(id).is_some());
-            if let Purpose::Comparison(order) = purpose {
-                residents.at_large = residents.at_large.in_order(world, &IdIndex::new(order)?);
+        self.settings.context.clone().enter(|| guarded(|| self.capture_regions(world, purpose)))
+    }
+
+    fn capture_regions(&mut self, world: &W, purpose: Purpose<'_>) -> Result<Capture<K>> {
+        let (mut residents, index) = self.residents(world)?;
+        self.ids.skip_past(index.last_allocated());
+        self.play.carried_rows.retain_owners(|id| index.position(id).is_some());
+        if let Purpose::Comparison(order) = purpose {
+            residents.at_large = residents.at_large.in_order(world, &IdIndex::new(order)?);
+        }
+        let mut reusable = std::mem::take(&mut self.play.reusable);
+        let mut capturer = self.capturer(world)?;
+        let mut chunks = Vec::new();
+        for key in self.loaded_chunks() {
+            let (loaded, owners) = (&self.play.loaded[&key], residents.take(&key));
+            let stamp =
+                self.chunks.as_ref().and_then(|chunks| Stamp::of(chunks, world, &key, &owners.ids));
+            if matches!(purpose, Purpose::Checkpoint) || !loaded.stored.is(stamp) {
+                let region = capturer.chunk(&key, owners, &loaded.carried)?;
+                chunks.push((key, loaded.captured(region, stamp)));
             }
-            let mut reusable = std::mem::take(&mut self.play.reusable);
-            let mut capturer = self.capturer(world)?;
-            let mut chunks = Vec::new();
-            for key in self.loaded_chunks() {
-                let (loaded, owners) = (&self.play.loaded[&key], residents.take(&key));
-                let stamp = self
-                    .chunks
-                    .as_ref()
-                    .and_then(|chunks| Stamp::of(chunks, world, &key, &owners.ids));
-                if matches!(purpose, Purpose::Checkpoint) || !loaded.stored.is(stamp) {
-                    let region = capturer.chunk(&key, owners, &loaded.carried)?;
-                    chunks.push((key, loaded.captured(region, stamp)));
-                }
-            }
-            let global = capturer.global(residents.at_large, &self.play.carried, &mut reusable)?;
-            attempt::<(), ()>(|| capturer.note_omissions())?;
-            let report = capturer.report;
-            self.play.reusable = reusable;
-            Ok(Capture { global, chunks, report })
-        })
+        }
+        let global = capturer.global(residents.at_large, &self.play.carried, &mut reusable)?;
+        capturer.note_omissions();
+        let report = capturer.report;
+        self.play.reusable = reusable;
+        Ok(Capture { global, chunks, report })
     }
 }
