@@ -113,6 +113,7 @@ pub trait Holds<T>: World {
 /// use persist::{Game, Persist, world::{Plain, Section}};
 ///
 /// #[derive(Persist, Default)]
+/// #[persist(name = "arcade.Score")]
 /// struct Score(u32);
 ///
 /// struct Arcade { score: Score }

@@ -33,6 +33,7 @@ use crate::{Error, Options, Persist, Result};
 /// use persist::{Game, Persist, world::{Plain, Section}};
 ///
 /// #[derive(Persist, Default)]
+/// #[persist(name = "arcade.Score")]
 /// struct Score(u32);
 ///
 /// struct Arcade { score: Score }
