@@ -1,5 +1,5 @@
 use std::collections::{BTreeSet, BinaryHeap, HashMap, HashSet, VecDeque};
-use std::hash::Hash;
+use std::hash::{Hash, Hasher};
 
 use persist::{ErrorKind, Options, Persist};
 
@@ -64,5 +64,37 @@ fn keys_that_are_equal_once_saved_are_refused() {
     struct Key(u8, #[persist(skip)] u8);
     let keys = [Key(1, 1), Key(1, 2)];
     assert_eq!(failure(persist::to_vec(&HashSet::from(keys.clone()))).kind(), ErrorKind::Invalid);
-    assert_eq!(failure(persist::to_vec(&BTreeSet::from(keys))).kind(), ErrorKind::Invalid);
+    let ordered = BTreeSet::from(keys);
+    assert_eq!(failure(persist::to_vec(&ordered)).kind(), ErrorKind::Invalid);
+    let nested = HashSet::from([ordered, BTreeSet::new()]);
+    assert_eq!(failure(persist::to_vec(&nested)).kind(), ErrorKind::Invalid);
+}
+
+#[test]
+fn keys_inside_keys_do_not_double_the_work_at_each_level() {
+    #[derive(Persist, PartialEq, Eq, Default)]
+    struct Hashed(u8, HashSet<Hashed>, HashMap<Hashed, u8>);
+
+    impl Hash for Hashed {
+        fn hash<H: Hasher>(&self, hasher: &mut H) {
+            self.0.hash(hasher);
+        }
+    }
+
+    #[derive(Persist, PartialEq, Eq, PartialOrd, Ord, Default)]
+    struct Ordered(BTreeSet<Ordered>);
+
+    let deep = || {
+        let (mut hashed, mut ordered) = (Hashed::default(), Ordered::default());
+        for level in 0..50 {
+            let leaf = || Hashed(255, HashSet::new(), HashMap::new());
+            hashed = Hashed(level, [hashed, leaf()].into(), HashMap::new());
+            hashed = Hashed(level, HashSet::new(), [(hashed, 1), (leaf(), 2)].into());
+            ordered = Ordered([ordered, Ordered::default()].into());
+        }
+        (hashed, ordered)
+    };
+    let bytes = persist::to_vec(&deep()).unwrap();
+    assert_eq!(bytes, persist::to_vec(&deep()).unwrap());
+    assert!(persist::from_slice::<(Hashed, Ordered)>(&bytes).unwrap() == deep());
 }

@@ -19,8 +19,10 @@ impl Writer<'_> {
         values: impl IntoIterator<Item = &'v T>,
     ) {
         let values: Vec<&T> = values.into_iter().collect();
-        let order = self.key_order::<Form, T>(at, values.iter().copied());
-        self.list::<Form, T>(at, order.iter().map(|key| values[key.index]));
+        let (order, keys) = self.key_order::<Form, T>(at, values.iter().copied());
+        self.each(at, order.iter(), size_of::<T>(), |&Ranked { index, .. }, writer, place| {
+            writer.key::<Form, T>(place, values[index], &keys, index);
+        });
     }
 
     /// Writes a [`Shape::Map`] whose order means nothing.
@@ -30,8 +32,21 @@ impl Writer<'_> {
         entries: impl IntoIterator<Item = (&'v K, &'v V)>,
     ) {
         let entries: Vec<(&K, &V)> = entries.into_iter().collect();
-        let order = self.key_order::<KeyForm, K>(at, entries.iter().map(|entry| entry.0));
-        self.map::<KeyForm, K, ValueForm, V>(at, order.iter().map(|key| entries[key.index]));
+        let (order, keys) = self.key_order::<KeyForm, K>(at, entries.iter().map(|entry| entry.0));
+        self.each(at, order.iter(), size_of::<(K, V)>(), |&Ranked { index, .. }, writer, place| {
+            let (key, value) = entries[index];
+            writer.key::<KeyForm, K>(place, key, &keys, index);
+            ValueForm::write(value, writer, place.sibling(1));
+        });
+    }
+
+    /// Inside another key it reuses the sort key, or each level of nesting would double the work.
+    #[inline]
+    fn key<Form: Persist<K>, K>(&mut self, at: Place, key: &K, keys: &SortKeys, index: usize) {
+        match &mut self.sort_keys {
+            Some(outer) if !keys.bounds.is_empty() => outer.extend_from_slice(keys.get(index)),
+            _ => Form::write(key, self, at),
+        }
     }
 
     /// For an ordered set or map, refuses keys that differ only in what is not saved.
@@ -40,9 +55,10 @@ impl Writer<'_> {
         at: Place,
         keys: impl ExactSizeIterator<Item = &'v K>,
     ) {
-        if !matches!(Form::SHAPE, Shape::Scalar(_) | Shape::Text)
-            || typeid::of::<Form>() != typeid::of::<K>()
-        {
+        let is_saved_whole = matches!(Form::SHAPE, Shape::Scalar(_) | Shape::Text)
+            && typeid::of::<Form>() == typeid::of::<K>();
+        // Keys inside another key are checked when that one is really written.
+        if !is_saved_whole && self.sort_keys.is_none() {
             self.key_order::<Form, K>(at, keys);
         }
     }
@@ -51,9 +67,9 @@ impl Writer<'_> {
         &mut self,
         at: Place,
         keys: impl ExactSizeIterator<Item = &'v K>,
-    ) -> Vec<Ranked> {
+    ) -> (Vec<Ranked>, SortKeys) {
         if keys.len() < 2 {
-            return vec![Ranked { prefix: 0, index: 0 }; keys.len()];
+            return (vec![Ranked { prefix: 0, index: 0 }; keys.len()], SortKeys::default());
         }
         // Without segments every write takes the slow path, which looks at `sort_keys`.
         let segments = mem::take(&mut self.segments);
@@ -71,11 +87,13 @@ impl Writer<'_> {
         let bytes = mem::replace(&mut self.sort_keys, outer_keys).unwrap_or_default();
         (self.segments, self.budget.bytes_left) = (segments, bytes_left);
         self.references.dangling.truncate(dangling);
-        rank(&bytes, &bounds).unwrap_or_else(|| {
+        let keys = SortKeys { bytes, bounds };
+        let order = rank(&keys).unwrap_or_else(|| {
             let cause = "two keys are equal once saved, so one of them would be lost on loading";
             self.fail(at, Error::new(ErrorKind::Invalid, cause));
             Vec::new()
-        })
+        });
+        (order, keys)
     }
 
     pub(super) fn put_in_sort_key(&mut self, at: Place, bytes: &[u8]) {
@@ -92,6 +110,20 @@ impl Writer<'_> {
     }
 }
 
+/// What the keys of one collection write, end to end.
+#[derive(Default)]
+struct SortKeys {
+    bytes: Vec<u8>,
+    /// Where each starts, and where the last ends. Empty if there was nothing to sort.
+    bounds: Vec<usize>,
+}
+
+impl SortKeys {
+    fn get(&self, index: usize) -> &[u8] {
+        &self.bytes[self.bounds[index]..self.bounds[index + 1]]
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Ranked {
     /// Eight bytes of the key, after those that all keys share. They settle most comparisons.
@@ -99,10 +131,10 @@ struct Ranked {
     index: usize,
 }
 
-/// Sorts the keys that `bounds` marks out in `bytes`. `None` if two are equal.
-fn rank(bytes: &[u8], bounds: &[usize]) -> Option<Vec<Ranked>> {
-    let key = |index: usize| &bytes[bounds[index]..bounds[index + 1]];
-    let (first, indices) = (key(0), 0..bounds.len() - 1);
+/// Sorts the keys. `None` if two are equal.
+fn rank(keys: &SortKeys) -> Option<Vec<Ranked>> {
+    let key = |index: usize| keys.get(index);
+    let (first, indices) = (key(0), 0..keys.bounds.len() - 1);
     let common = indices.clone().fold(first.len(), |common, index| {
         first[..common].iter().zip(key(index)).take_while(|(ours, theirs)| ours == theirs).count()
     });
