@@ -172,3 +172,27 @@ fn errors_name_the_file_and_the_cause() {
         assert!(error.to_string().contains(words), "{error}");
     }
 }
+
+#[test]
+fn an_older_build_keeps_a_copy_of_a_save_with_a_renamed_field() {
+    #[derive(persist::Persist)]
+    #[persist(name = "Hero")]
+    struct Older {
+        hp: u32,
+    }
+
+    #[derive(persist::Persist)]
+    #[persist(name = "Hero")]
+    struct Newer {
+        #[persist(was = "hp")]
+        health: u32,
+    }
+
+    let folder = tempfile::tempdir().unwrap();
+    let (file, copy) = (folder.path().join("a.sav"), folder.path().join("a.sav.original"));
+    persist::save(&file, &Newer { health: 70 }).unwrap();
+    persist::save(&file, &Older { hp: 1 }).unwrap();
+    persist::save(&file, &Newer { health: 2 }).unwrap();
+    assert_eq!(persist::load::<Newer>(copy).unwrap().health, 70);
+    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 2);
+}

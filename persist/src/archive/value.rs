@@ -8,6 +8,7 @@ use super::entry::{Directory, PartHeading, not_one_value};
 use super::head::{Form, HEAD_BYTES};
 use super::record::{self, Kind};
 use super::single::SingleFile;
+use crate::error::Cause;
 use crate::layout::Layout;
 use crate::storage::{Blob, Location};
 use crate::{Error, ErrorKind, Options, Persist, Result, codec};
@@ -37,7 +38,8 @@ pub fn from_slice<T: Persist>(bytes: &[u8]) -> Result<T> {
 ///
 /// An existing file is left as it is if a later release wrote it (`TooNew`), if it is a whole
 /// saved game (`Mismatch`), or if `validate` would refuse the new value on loading (`Invalid`).
-/// A file that persist did not write is first copied to `NAME.original`.
+/// A file is first copied to `NAME.original` if persist did not write it, or if it holds one of
+/// the value's types in a form that this build cannot load.
 ///
 /// ```no_run
 /// persist::save("saves/scores.sav", &vec![120_u32, 85])?;
@@ -72,9 +74,9 @@ impl Options {
             let update = location.update()?;
             let bytes = match update.current() {
                 Some(current) => {
-                    check_replaceable::<T>(&*current)?;
+                    let is_other_release = check_replaceable::<T>(&*current)?;
                     let bytes = self.encode_file(value, codec::encode_loadable)?;
-                    if is_foreign(&*current)? {
+                    if is_other_release || is_foreign(&*current)? {
                         location.copy_aside()?;
                     }
                     bytes
@@ -131,7 +133,10 @@ fn split_value(bytes: &[u8]) -> Result<(&[u8], &[u8])> {
 }
 
 /// Fails if the file is too new or a whole game, or if it cannot be read to find that out.
-fn check_replaceable<T: Persist>(current: &dyn Blob) -> Result<()> {
+///
+/// Says whether one of `T`'s types differs there. A later release that has only renamed a field
+/// need not have raised any version, and its save looks like that.
+fn check_replaceable<T: Persist>(current: &dyn Blob) -> Result<bool> {
     use ErrorKind::{Damaged, Mismatch, NotASave};
     if let Ok(Form::Archive) = Form::of(&current.read_range(0, HEAD_BYTES as u64)?) {
         let cause = "this is a whole saved game, which one value must not replace: delete it first";
@@ -143,6 +148,7 @@ fn check_replaceable<T: Persist>(current: &dyn Blob) -> Result<()> {
     });
     match checked {
         Err(error) if !matches!(error.kind(), NotASave | Damaged | Mismatch) => Err(error),
-        _ => Ok(()),
+        Err(error) => Ok(matches!(error.cause(), Cause::Mismatch { owner: Some(_), .. })),
+        Ok(()) => Ok(false),
     }
 }
