@@ -300,7 +300,8 @@ impl Comparison<'_> {
             None => format!(
                 "{release}, and now it has another type. Move it to the end with \
                  `#[persist(since = {next})]`, convert it in `upgrade(to = {next}, with = ..)`, \
-                 and {retire}"
+                 and {retire}{}",
+                self.rename_hint(ty).unwrap_or_default()
             ),
         };
         let if_wider = (!self.is_bumped()).then(|| {
@@ -310,6 +311,14 @@ impl Comparison<'_> {
         });
         let (place, released) = (siblings.place_of(slot), ty.to_owned());
         self.findings.type_checks.push(TypeCheck { place, released, if_wider, if_other });
+    }
+
+    /// A type of the same package that is renamed makes each field that holds it look retyped.
+    fn rename_hint(&self, ty: &str) -> Option<String> {
+        let (package, _) = self.released.name.split_once('.')?;
+        let mut words = ty.split(['<', '>', '(', ')', '[', ']', ',', ';', ' ']);
+        let name = words.find(|word| word.split_once('.').is_some_and(|it| it.0 == package))?;
+        Some(format!(". If {name} is only renamed, add `#[persist(was = {name:?})]` to it instead"))
     }
 
     /// The advice that keeps the place of the member released in `slot`.
