@@ -257,3 +257,19 @@ fn a_type_at_version_200_loads_its_first_saves() {
         Veteran { strength: 9, scars: 3 }
     );
 }
+
+#[test]
+fn a_long_array_grows_behind_a_pointer_too() {
+    use std::borrow::Cow;
+
+    #[derive(Persist)]
+    #[persist(name = "Story")]
+    struct Old([u8; 2], [u8; 2]);
+
+    #[derive(Persist)]
+    #[persist(name = "Story", version = 2)]
+    struct Story(Box<[u8; 40]>, #[persist(default = Cow::Borrowed(&[9; 3]))] Cow<'static, [u8; 3]>);
+
+    let story: Story = reload(&Old([1, 2], [3, 4]));
+    assert_eq!((&story.0[..4], *story.1), (&[1, 2, 0, 0][..], [3, 4, 9]));
+}

@@ -204,3 +204,16 @@ fn a_panic_in_a_hook_is_an_error() {
     assert_eq!(error.kind(), ErrorKind::Invalid);
     assert!(error.to_string().contains("unlucky"), "{error}");
 }
+
+#[test]
+fn boxing_a_parent_changes_nothing() {
+    #[derive(Persist)]
+    #[persist(name = "Top", after_load, validate)]
+    struct Boxed(#[persist(parent(last))] Box<Middle>);
+
+    logging_hooks!(Boxed);
+    let old = OldTop(OldMiddle(OldBase));
+    let unboxed = events_of_loading::<Late>(&old);
+    let expected: Vec<_> = unboxed.iter().map(|event| event.replace("Late", "Boxed")).collect();
+    assert_eq!(events_of_loading::<Boxed>(&old), expected);
+}

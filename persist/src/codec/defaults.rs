@@ -1,7 +1,10 @@
 //! Values for what a save does not hold, where the field states no `default`.
 
+use std::cell::{Cell, RefCell};
 use std::marker::PhantomData;
 use std::ops::Deref;
+use std::rc::Rc;
+use std::sync::{Arc, Mutex, RwLock};
 
 /// `Default`, with an error that names the attribute.
 #[diagnostic::on_unimplemented(
@@ -53,6 +56,20 @@ impl<T: Default, const N: usize> ElementFiller<[T; N]> {
         || Some(std::array::from_fn(|_| T::default()))
     }
 }
+
+macro_rules! wrapped_arrays {
+    ($($wrapper:ident),*) => {$(
+        impl<T: Default, const N: usize> ElementFiller<$wrapper<[T; N]>> {
+            /// Fills from the element's default.
+            #[inline]
+            pub fn pick(&self) -> fn() -> Option<$wrapper<[T; N]>> {
+                || Some($wrapper::new(std::array::from_fn(|_| T::default())))
+            }
+        }
+    )*};
+}
+
+wrapped_arrays!(Box, Rc, Arc, Cell, RefCell, Mutex, RwLock);
 
 impl<T> NoFiller<T> {
     /// Leaves a shorter array to be refused.

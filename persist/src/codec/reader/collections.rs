@@ -196,7 +196,9 @@ impl Reader<'_> {
             owner,
             member,
             stored: format!("an array of {stored}"),
-            expected: format!("one of {expected}, with no `default` for the new elements"),
+            expected: format!(
+                "one of {expected}; only a field's outermost array can grow, from its `default`"
+            ),
         };
         self.abort(Error::new(ErrorKind::Mismatch, cause))
     }

@@ -4,10 +4,11 @@ use std::borrow::Cow;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use crate::codec::support::{Derived, Origin};
 use crate::codec::{Persist, Place, Reader, Refused, Shape, Writer, stack};
 
 macro_rules! pointers {
-    ($($pointer:ident),*) => {$(
+    ($($pointer:ident { $($own:item)* }),*) => {$(
         impl<Form: Persist<T>, T> Persist<$pointer<T>> for $pointer<Form> {
             const SHAPE: &'static Shape = Form::SHAPE;
 
@@ -33,6 +34,8 @@ macro_rules! pointers {
                 let filler = || filler().and_then(Unshare::into_value);
                 stack::with_room_for::<T, _>(|| Form::read_over(reader, at, filler).map($pointer::new))
             }
+
+            $($own)*
         }
 
         impl<Form: Persist<T>, T> Persist<$pointer<[T]>> for $pointer<[Form]> {
@@ -49,7 +52,29 @@ macro_rules! pointers {
     )*};
 }
 
-pointers!(Box, Rc, Arc);
+pointers!(
+    Box {
+        #[inline]
+        fn keep(loaded: &mut Box<T>, live: &mut Box<T>) {
+            Form::keep(loaded, live);
+        }
+    },
+    Rc {},
+    Arc {}
+);
+
+/// Lets a parent be boxed. A shared one could not be handed to its hooks.
+#[diagnostic::do_not_recommend]
+impl<T: Derived> Derived for Box<T> {
+    fn build(reader: &mut Reader<'_>, at: Place) -> Result<Self, Refused> {
+        reader.allocate(1, size_of::<T>())?;
+        stack::with_room_for::<T, _>(|| T::build(reader, at).map(Box::new))
+    }
+
+    fn finish(&mut self, origin: Origin<'_>) -> crate::Result<()> {
+        T::finish(self, origin)
+    }
+}
 
 trait Unshare<T> {
     fn into_value(self) -> Option<T>;
@@ -82,6 +107,14 @@ impl<'a, Form: Persist<T> + Clone, T: Clone> Persist<Cow<'a, T>> for Cow<'a, For
 
     fn read(reader: &mut Reader<'_>, at: Place) -> Result<Cow<'a, T>, Refused> {
         Form::read(reader, at).map(Cow::Owned)
+    }
+
+    fn read_over(
+        reader: &mut Reader<'_>,
+        at: Place,
+        filler: impl FnOnce() -> Option<Cow<'a, T>>,
+    ) -> Result<Cow<'a, T>, Refused> {
+        Form::read_over(reader, at, || filler().map(Cow::into_owned)).map(Cow::Owned)
     }
 }
 
