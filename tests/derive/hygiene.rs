@@ -1,6 +1,6 @@
 //! The generated code works in any surroundings, and sets off no lint.
 
-use crate::round_trip;
+use crate::{reload, round_trip};
 
 /// The crate under another name, as a renamed or re-exported dependency has it.
 mod engine {
@@ -104,4 +104,22 @@ fn a_macro_can_declare_the_type() {
     stat!(Luck { points: Vec<u8> = vec![1 + 1] } nothing);
     round_trip(&Luck { points: vec![7] });
     assert_eq!(Luck::try_from(LuckV1 {}).unwrap().points, [2]);
+}
+
+#[deny(warnings)]
+mod lenient {
+    //! What a type or a member allows, the generated code may do too.
+
+    #[deprecated]
+    #[derive(persist::Persist)]
+    pub(super) struct Outdated;
+
+    #[derive(persist::Persist)]
+    pub(super) struct Holder(#[expect(deprecated)] pub Outdated, pub u8);
+}
+
+#[test]
+#[expect(deprecated)]
+fn lints_that_the_user_allows_stay_silent() {
+    assert_eq!(reload::<lenient::Holder>(&lenient::Holder(lenient::Outdated, 7)).1, 7);
 }

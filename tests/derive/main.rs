@@ -10,6 +10,7 @@ mod hygiene;
 mod shapes;
 mod snapshots;
 mod undeclared;
+mod unsaved_variants;
 
 use std::fmt::Debug;
 

@@ -128,3 +128,19 @@ fn a_types_own_methods_of_the_same_names_win() {
     Persist::restore(&mut mana, before).unwrap();
     assert_eq!(mana.0, 1);
 }
+
+#[test]
+fn a_boxed_parent_of_a_variant_holds_on_to_its_keep_fields() {
+    #[derive(Persist, Clone, Debug, PartialEq)]
+    struct Body(u8, #[persist(keep)] u8);
+
+    #[derive(Persist, Debug, PartialEq)]
+    enum Actor {
+        #[persist(parent)]
+        Monster(Box<Body>),
+    }
+
+    let mut actor = Actor::Monster(Box::new(Body(1, 2)));
+    actor.restore(ActorV1::Monster(Box::new(Body(3, 4)))).unwrap();
+    assert_eq!(actor, Actor::Monster(Box::new(Body(3, 2))));
+}

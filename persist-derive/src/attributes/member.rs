@@ -63,17 +63,25 @@ impl FieldAttributes {
     pub fn parse(attributes: &[Attribute], errors: &mut Errors) -> Self {
         let mut field = Self::default();
         for_each_option(attributes, errors, |key, meta| match key {
-            "parent" => set(&mut field.parent, meta, Stated::word(meta, parent(meta)?)),
-            "skip" | "keep" => {
-                let unsaved = if key == "skip" { Unsaved::Skip } else { Unsaved::Keep };
-                let message = "a field is either `skip` or `keep`; neither is saved";
-                set(&mut field.unsaved, meta, Stated::word(meta, unsaved))
-                    .map_err(|_| meta.error(message))
-            }
-            _ if field.take_saved(key, meta)? => Ok(()),
+            _ if field.take(key, meta)? => Ok(()),
             _ => Err(unknown(meta, "a field", FIELD_OPTIONS)),
         });
         field
+    }
+
+    /// Takes the option if it is one of these, and says whether it was.
+    fn take(&mut self, key: &str, meta: &ParseNestedMeta) -> syn::Result<bool> {
+        match key {
+            "parent" => set(&mut self.parent, meta, Stated::word(meta, parent(meta)?))?,
+            "skip" | "keep" => {
+                let unsaved = if key == "skip" { Unsaved::Skip } else { Unsaved::Keep };
+                let message = "a field is either `skip` or `keep`; neither is saved";
+                set(&mut self.unsaved, meta, Stated::word(meta, unsaved))
+                    .map_err(|_| meta.error(message))?;
+            }
+            _ => return self.take_saved(key, meta),
+        }
+        Ok(true)
     }
 
     /// Takes the option if retired fields have it too, and says whether they do.
@@ -116,22 +124,18 @@ fn parent(meta: &ParseNestedMeta) -> syn::Result<Parent> {
 
 #[derive(Default)]
 pub struct VariantAttributes {
-    pub history: History,
+    /// Its `route` and `parent` apply to the variant's only field.
+    pub options: FieldAttributes,
     pub retired: Vec<Retired>,
-    /// It applies to the variant's only field.
-    pub route: Option<Stated<Route>>,
 }
-
-const VARIANT_OPTIONS: &[&str] = &["since", "slot", "was", "retired", "serde", "with", "via"];
 
 impl VariantAttributes {
     pub fn parse(attributes: &[Attribute], errors: &mut Errors) -> Self {
         let mut variant = Self::default();
         for_each_option(attributes, errors, |key, meta| match key {
             "retired" => Retired::parse(meta).map(|retired| variant.retired.push(retired)),
-            _ if variant.history.take(key, meta)? => Ok(()),
-            _ if take_route(&mut variant.route, key, meta)? => Ok(()),
-            _ => Err(unknown(meta, "a variant", VARIANT_OPTIONS)),
+            _ if variant.options.take(key, meta)? => Ok(()),
+            _ => Err(unknown(meta, "a variant", &[FIELD_OPTIONS, &["retired"]].concat())),
         });
         variant
     }

@@ -34,6 +34,9 @@ pub fn infer(model: &Model) -> (Generics, Vec<Type>) {
         }
     };
     predicates.extend(of_field_options(model));
+    if model.unsaved_variants.iter().any(|variant| variant.default.is_none()) {
+        predicates.push(parse_quote!(Self: ::core::default::Default));
+    }
     (generics, saved)
 }
 

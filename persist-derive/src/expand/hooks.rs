@@ -46,10 +46,10 @@ impl Output<'_> {
         calls
     }
 
-    /// `Persist::keep`, if the type has a `keep` field or a parent.
+    /// `Persist::keep`, if the type has a `keep` member or a parent.
     pub fn keep(&self) -> Option<TokenStream> {
         let (new, old) = (format_ident!("__new"), format_ident!("__old"));
-        let mut moves = Vec::new();
+        let mut moves: Vec<_> = self.keep_variants().collect();
         for (variant, record) in self.model.records_at(self.model.version) {
             let kept = (record.unsaved.iter().filter(|field| field.keep))
                 .map(|field| (&field.live, quote!(::core::mem::swap(#new, #old))));

@@ -11,13 +11,14 @@ mod nature;
 mod read;
 mod shape;
 mod snapshots;
+mod unsaved_variants;
 mod upgrade;
 mod write;
 
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Expr, Generics, Type};
+use syn::{Attribute, Expr, Generics, Meta, Type};
 
 use crate::attributes::{Route, Stated};
 use crate::lock::Lock;
@@ -79,7 +80,11 @@ impl<'a> Output<'a> {
 
     fn scoped(&self, items: impl IntoIterator<Item = TokenStream>) -> TokenStream {
         let (runtime, items) = (&self.model.runtime, items.into_iter());
-        quote!(const _: () = { use #runtime::__private as __p; #(#items)* };)
+        let variants = self.model.records().into_iter().filter_map(|(variant, _)| variant);
+        let members = (variants.map(|variant| &variant.attributes))
+            .chain(self.model.fields().map(|field| &field.attributes));
+        let allowed = allowances(members.flatten().chain(&self.model.attributes));
+        quote!(#allowed const _: () = { use #runtime::__private as __p; #(#items)* };)
     }
 
     fn implement(&self, name: TokenStream, items: TokenStream) -> TokenStream {
@@ -153,6 +158,17 @@ impl<'a> Output<'a> {
 /// A span for generated code, whose errors underline `tokens` and whose lints stay silent.
 fn at(tokens: &impl Spanned) -> Span {
     Span::call_site().located_at(tokens.span())
+}
+
+/// What `attributes` allow must stay allowed where the generated code repeats the user's tokens.
+fn allowances<'a>(attributes: impl IntoIterator<Item = &'a Attribute>) -> TokenStream {
+    let allowances = attributes.into_iter().filter_map(|attribute| match &attribute.meta {
+        Meta::List(list) if list.path.is_ident("allow") || list.path.is_ident("expect") => {
+            Some(list.tokens.clone())
+        }
+        meta => meta.path().is_ident("deprecated").then(|| quote!(deprecated)),
+    });
+    quote!(#(#[allow(#allowances)])*)
 }
 
 fn number(value: u32) -> Literal {

@@ -5,7 +5,7 @@ use quote::{ToTokens, format_ident, quote};
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Generics, Index, Meta, Token, Visibility};
 
-use super::{at, constructor};
+use super::{allowances, at, constructor};
 use crate::generics::used_by;
 use crate::model::{Body, Field, Model, Record, Style, Variant};
 
@@ -140,7 +140,7 @@ impl<'a> Snapshots<'a> {
 
     fn type_attributes(&self) -> TokenStream {
         let derives = &self.model.options.snapshot_derives;
-        let mut attributes = TokenStream::new();
+        let mut attributes = allowances(&self.model.attributes);
         if !derives.is_empty() {
             attributes.extend(quote!(#[derive(#(#derives),*)]));
         }
@@ -165,13 +165,14 @@ impl<'a> Snapshots<'a> {
         quote!(#[serde(#(#options),*)])
     }
 
-    /// The attributes of a live member that the snapshots' derives read.
+    /// The attributes of a live member that lints and the snapshots' derives read.
     fn copied(&self, attributes: &[Attribute]) -> TokenStream {
         let wanted = attributes.iter().filter(|attribute| {
             (attribute.path().is_ident("serde") && self.derives_serde())
                 || (attribute.path().is_ident("default") && self.derives("Default"))
         });
-        quote!(#(#wanted)*)
+        let allowed = allowances(attributes);
+        quote!(#allowed #(#wanted)*)
     }
 
     fn derives_serde(&self) -> bool {

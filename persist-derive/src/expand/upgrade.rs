@@ -184,6 +184,7 @@ impl Output<'_> {
             let snapshot = self.snapshots.construct(version, variant, record, value);
             quote!(#path #pattern => #snapshot,)
         });
-        quote!(match *__value { #(#arms)* })
+        let unsaved = self.unsaved_arms(|it| quote!(<Self as __p::TakeSnapshot>::take(&#it)));
+        quote!(match *__value { #(#arms)* #unsaved })
     }
 }

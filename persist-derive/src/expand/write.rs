@@ -30,7 +30,9 @@ impl Output<'_> {
                         }
                     }
                 });
-                quote!(match *__value { #(#arms)* })
+                let unsaved =
+                    self.unsaved_arms(|it| quote!(__writer.converted::<Self, Self>(__at, || #it)));
+                quote!(match *__value { #(#arms)* #unsaved })
             }
         };
         let check = self.model.options.validate.as_ref().map(|validate| {

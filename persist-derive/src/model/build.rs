@@ -4,7 +4,7 @@ use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::{Attribute, Data, DeriveInput, Fields, Ident, Member, Path, Visibility, parse_quote};
 
-use super::{Body, Field, Model, Record, Slot, Style, UnsavedField, Variant};
+use super::{Body, Field, Model, Record, Slot, Style, UnsavedField, UnsavedVariant, Variant};
 use crate::attributes::{
     FieldAttributes, History, Retired, RetiredMember, Stated, TypeAttributes, Unsaved,
     VariantAttributes,
@@ -16,7 +16,11 @@ impl Model {
     pub fn new(input: &DeriveInput, errors: &mut Errors) -> Self {
         let mut options = TypeAttributes::parse(&input.attrs, errors);
         let retired = std::mem::take(&mut options.retired);
-        let mut builder = Builder { errors, spell_out_self: SpellOutSelf::new(input) };
+        let mut builder = Builder {
+            errors,
+            spell_out_self: SpellOutSelf::new(input),
+            unsaved_variants: Vec::new(),
+        };
         let body = match (&options.with, &input.data) {
             (Some(module), _) => builder.converted(input, &module.value, retired),
             (None, Data::Struct(data)) => Body::Struct(builder.record(&data.fields, retired, 1)),
@@ -39,6 +43,7 @@ impl Model {
             attributes: input.attrs.clone(),
             options,
             body,
+            unsaved_variants: builder.unsaved_variants,
         }
     }
 }
@@ -62,6 +67,7 @@ fn is_packed(attribute: &Attribute) -> bool {
 struct Builder<'a> {
     errors: &'a mut Errors,
     spell_out_self: SpellOutSelf,
+    unsaved_variants: Vec<UnsavedVariant>,
 }
 
 impl Builder<'_> {
@@ -93,12 +99,12 @@ impl Builder<'_> {
         live: impl IntoIterator<Item = &'v syn::Variant>,
         retired: Vec<Retired>,
     ) -> Vec<Variant> {
-        let live = live.into_iter().map(|variant| self.variant(variant, None)).collect();
+        let live = live.into_iter().filter_map(|variant| self.variant(variant, None)).collect();
         let mut placeholders = Vec::new();
         for Retired { slot, until, member, options } in retired {
             if let RetiredMember::Variant(variant) = member {
                 let history = History { slot: Some(slot), ..options.history };
-                placeholders.push(self.variant(&variant, Some((history, until))));
+                placeholders.extend(self.variant(&variant, Some((history, until))));
             } else {
                 let message = "an enum's slots hold variants: write `variant = Name(..)`, \
                                or move this to the variant that had the field";
@@ -108,8 +114,24 @@ impl Builder<'_> {
         self.interleave(live, placeholders, |variant| &mut variant.slot)
     }
 
-    fn variant(&mut self, input: &syn::Variant, end: Option<(History, Stated<u32>)>) -> Variant {
-        let own = VariantAttributes::parse(&input.attrs, self.errors);
+    /// `None` for one that is not saved.
+    fn variant(
+        &mut self,
+        input: &syn::Variant,
+        end: Option<(History, Stated<u32>)>,
+    ) -> Option<Variant> {
+        let VariantAttributes { options: own, retired } =
+            VariantAttributes::parse(&input.attrs, self.errors);
+        if let (Some(kind), None) = (&own.unsaved, &end) {
+            self.refuse_options_of_saved_fields(&own);
+            let (ident, keep) = (input.ident.clone(), kind.value == Unsaved::Keep);
+            self.unsaved_variants.push(UnsavedVariant { ident, default: own.default, keep });
+            return None;
+        }
+        if let Some(default) = &own.default {
+            let message = "no old save holds a new variant, so it needs no `default`; remove this";
+            self.errors.at(default, message);
+        }
         let (history, until) = match end {
             Some((mut history, until)) => {
                 history.since = history.since.or(own.history.since);
@@ -119,21 +141,39 @@ impl Builder<'_> {
             None => (own.history, None),
         };
         let slot = new_slot(&input.ident, history, 1, until);
-        let mut record = self.record(&input.fields, own.retired, slot.since);
-        if let Some(route) = own.route {
-            let mut live = record.saved.iter_mut().filter(|field| field.live.is_some());
-            match (live.next(), live.next()) {
-                (Some(only), None) if only.route.is_none() => only.route = Some(route.value),
-                _ => self
-                    .errors
-                    .at(route, "this needs a variant with one plain field; put it on a field"),
-            }
+        let mut record = self.record(&input.fields, retired, slot.since);
+        if let Some(route) = own.route
+            && let Some(field) = self.only_field(&mut record, &route)
+        {
+            field.route = Some(route.value);
         }
-        Variant {
+        if let Some(parent) = own.parent
+            && let Some(field) = self.only_field(&mut record, &parent)
+        {
+            field.parent = Some(parent);
+        }
+        Some(Variant {
             record,
             slot: Slot { name: input.ident.unraw().to_string(), ..slot },
             ident: input.ident.clone(),
             attributes: input.attrs.clone(),
+        })
+    }
+
+    /// The field that `option`, which stands on a variant, applies to.
+    fn only_field<'r>(
+        &mut self,
+        record: &'r mut Record,
+        option: impl ToTokens,
+    ) -> Option<&'r mut Field> {
+        let mut live = record.saved.iter_mut().filter(|field| field.live.is_some());
+        match (live.next(), live.next()) {
+            (Some(only), None) if only.route.is_none() && only.parent.is_none() => Some(only),
+            _ => {
+                let message = "this needs a variant with one plain field; put it on a field";
+                self.errors.at(option, message);
+                None
+            }
         }
     }
 

@@ -22,6 +22,7 @@ pub struct Model {
     pub attributes: Vec<Attribute>,
     pub packed: bool,
     pub body: Body,
+    pub unsaved_variants: Vec<UnsavedVariant>,
 }
 
 pub enum Body {
@@ -88,6 +89,13 @@ pub struct Variant {
     pub ident: Ident,
     pub attributes: Vec<Attribute>,
     pub record: Record,
+}
+
+/// A `skip` or `keep` variant. It has no slot, and its `default` is saved in its place.
+pub struct UnsavedVariant {
+    pub ident: Ident,
+    pub default: Option<Stated<Expr>>,
+    pub keep: bool,
 }
 
 /// A run of versions with no typed step between them.

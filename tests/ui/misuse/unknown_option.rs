@@ -9,7 +9,7 @@ struct Health {
 
 #[derive(Persist)]
 enum Weapon {
-    #[persist(skip)]
+    #[persist(hide)]
     Fist,
 }
 
