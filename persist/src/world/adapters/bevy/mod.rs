@@ -116,7 +116,7 @@ impl<T: Component> Stores<T> for BevyWorld {
             return;
         }
         // `modify_component` would run the hooks and observers of an insertion, and mark the value
-        // as added. docs/bevy.md has what it costs.
+        // as added.
         // SAFETY: `T` is mutable, which is all that the call asks.
         if let Some(mut value) = unsafe { entity.get_mut_assume_mutable::<T>() } {
             change(&mut value);

@@ -120,7 +120,7 @@ impl Inserter {
         }
         self.guard(world, entity, |entity| {
             let values = batch.0.iter_mut().map(|column| column.give_next());
-            // docs/bevy.md has the time that this saves.
+            // Typed insertions would show observers half an entity, and move it once for each type.
             // SAFETY: this world gave the ids, one for the type of each column in turn, and Bevy's
             // record of them is whole, since no earlier call has unwound.
             unsafe { entity.insert_by_ids(components, values) };
