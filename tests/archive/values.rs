@@ -196,3 +196,19 @@ fn an_older_build_keeps_a_copy_of_a_save_with_a_renamed_field() {
     assert_eq!(persist::load::<Newer>(copy).unwrap().health, 70);
     assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 2);
 }
+
+#[test]
+fn an_older_build_keeps_a_copy_of_a_save_with_a_renamed_type() {
+    #[derive(persist::Persist)]
+    #[persist(name = "Hero")]
+    struct Older(u32);
+
+    #[derive(persist::Persist)]
+    #[persist(name = "Player", was = "Hero")]
+    struct Newer(u32);
+
+    let folder = tempfile::tempdir().unwrap();
+    persist::save(folder.path().join("a.sav"), &Newer(70)).unwrap();
+    persist::save(folder.path().join("a.sav"), &Older(1)).unwrap();
+    assert_eq!(persist::load::<Newer>(folder.path().join("a.sav.original")).unwrap().0, 70);
+}

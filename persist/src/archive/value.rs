@@ -8,7 +8,6 @@ use super::entry::{Directory, PartHeading, not_one_value};
 use super::head::{Form, HEAD_BYTES};
 use super::record::{self, Kind};
 use super::single::SingleFile;
-use crate::error::Cause;
 use crate::layout::Layout;
 use crate::storage::{Blob, Location};
 use crate::{Error, ErrorKind, Options, Persist, Result, codec};
@@ -38,8 +37,8 @@ pub fn from_slice<T: Persist>(bytes: &[u8]) -> Result<T> {
 ///
 /// An existing file is left as it is if a later release wrote it (`TooNew`), if it is a whole
 /// saved game (`Mismatch`), or if `validate` would refuse the new value on loading (`Invalid`).
-/// A file is first copied to `NAME.original` if persist did not write it, or if it holds one of
-/// the value's types in a form that this build cannot load.
+/// A file is first copied to `NAME.original` if persist did not write it, or if its types are
+/// not ones that `T` loads from.
 ///
 /// ```no_run
 /// persist::save("saves/scores.sav", &vec![120_u32, 85])?;
@@ -134,8 +133,8 @@ fn split_value(bytes: &[u8]) -> Result<(&[u8], &[u8])> {
 
 /// Fails if the file is too new or a whole game, or if it cannot be read to find that out.
 ///
-/// Says whether one of `T`'s types differs there. A later release that has only renamed a field
-/// need not have raised any version, and its save looks like that.
+/// Says whether its types differ from `T`'s. A later release that has only renamed a type or a
+/// field need not have raised any version, and its save looks like that.
 fn check_replaceable<T: Persist>(current: &dyn Blob) -> Result<bool> {
     use ErrorKind::{Damaged, Mismatch, NotASave};
     if let Ok(Form::Archive) = Form::of(&current.read_range(0, HEAD_BYTES as u64)?) {
@@ -148,7 +147,7 @@ fn check_replaceable<T: Persist>(current: &dyn Blob) -> Result<bool> {
     });
     match checked {
         Err(error) if !matches!(error.kind(), NotASave | Damaged | Mismatch) => Err(error),
-        Err(error) => Ok(matches!(error.cause(), Cause::Mismatch { owner: Some(_), .. })),
+        Err(error) => Ok(error.kind() == Mismatch),
         Ok(()) => Ok(false),
     }
 }
