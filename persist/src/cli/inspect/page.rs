@@ -10,7 +10,7 @@ use crate::cli::selection::Selection;
 use crate::inspect::AnySave;
 use crate::storage::Location;
 
-/// About the most JSON that a page holds. A browser opens that much in a second or so.
+/// About the most JSON that a page holds. A browser parses and searches all of it at once.
 const DATA_BYTES: u64 = 16 << 20;
 
 pub(super) fn write(save: &AnySave, summary: &Summary, file: &Path) -> Result<()> {
