@@ -15,7 +15,8 @@ pub(super) enum Choice<W> {
     Runs,
     /// With the usual word.
     Sparse(W),
-    Delta,
+    /// With the distance to the word that is subtracted.
+    Delta(usize),
     Dictionary,
 }
 
@@ -29,10 +30,10 @@ pub(super) struct Estimate<W> {
 
 /// Chooses for at least two words.
 #[inline(never)] // The sample must not stay on the stack while the encodings nest.
-pub(super) fn choose<W: Word>(bytes: &[u8], content: Content) -> Estimate<W> {
+pub(super) fn choose<W: Word>(bytes: &[u8], content: Content, may_lag: bool) -> Estimate<W> {
     let mut buffers = [[W::default(); LARGEST_SAMPLE]; 3];
     let [words, before, spare] = &mut buffers;
-    let size = take_sample(bytes, words, before);
+    let size = take_sample(bytes, 1, words, before);
     let sample = Sample { words: &words[..size], before: &before[..size], content };
 
     let plain = plain_bits(sample.words, content);
@@ -48,24 +49,61 @@ pub(super) fn choose<W: Word>(bytes: &[u8], content: Content) -> Estimate<W> {
     consider(Choice::Runs, sample.runs_bits(spare));
     let usual = majority(sample.words);
     consider(Choice::Sparse(usual), sample.sparse_bits(usual, spare));
-    consider(Choice::Delta, sample.delta_bits(spare));
+    consider(Choice::Delta(1), sample.delta_bits(spare));
     consider(Choice::Dictionary, sample.dictionary_bits());
+    let is_costly = best.1 > 2.0 * size as f32;
+    if let Some(lag) = (may_lag && is_costly).then(|| find_lag::<W>(bytes)).flatten() {
+        let lagged = take_sample(bytes, lag, words, before);
+        let sample = Sample { words: &words[..lagged], before: &before[..lagged], content };
+        let bits = sample.delta_bits(spare).map(|bits| bits * size as f32 / lagged as f32);
+        best = bits.filter(|&bits| bits < best.1).map_or(best, |bits| (Choice::Delta(lag), bits));
+    }
     let (choice, bits) = best;
     Estimate { choice, bits: bits / size as f32, plain_bits: plain / size as f32 }
 }
 
-/// Fills `words` with words from all over `bytes`, and `before` with the word before each.
-fn take_sample<W: Word>(bytes: &[u8], words: &mut [W], before: &mut [W]) -> usize {
+/// How many bits it takes to get from one word to the other.
+#[inline]
+fn distance<W: Word>((one, other): (W, W)) -> u32 {
+    one.wrapping_sub(other).min(other.wrapping_sub(one)).bit_length()
+}
+
+/// How far back a word has a much closer relative than its neighbour, if it has.
+fn find_lag<W: Word>(bytes: &[u8]) -> Option<usize> {
+    const LONGEST_LAG: usize = 64;
+    const PROBES: usize = 12;
     let cells = W::cells(bytes);
-    let pairs = cells.len() - 1;
+    if cells.len() < 32 * LONGEST_LAG {
+        return None;
+    }
+    let step = (cells.len() - LONGEST_LAG) / PROBES;
+    let mut distances = [0; LONGEST_LAG];
+    for probe in 0..PROBES {
+        let (earlier, rest) = cells[probe * step + scatter(probe, step)..].split_at(LONGEST_LAG);
+        for (sum, &earlier) in distances.iter_mut().zip(earlier.iter().rev()) {
+            *sum += distance((W::load(rest[0]), W::load(earlier)));
+        }
+    }
+    let least = distances.into_iter().min()?;
+    // Multiples of the true lag come close, and one of them may be the least by chance.
+    let lag = distances.iter().position(|&sum| sum <= least + PROBES as u32 / 2)? + 1;
+    (least + 2 * PROBES as u32 <= distances[0]).then_some(lag)
+}
+
+/// Fills `words` with words from all over `bytes`, and `before` with the word `lag` before each.
+fn take_sample<W: Word>(bytes: &[u8], lag: usize, words: &mut [W], before: &mut [W]) -> usize {
+    let cells = W::cells(bytes);
+    let pairs = cells.len() - lag;
     let size = (pairs / 32).clamp(LARGEST_SAMPLE / 2, LARGEST_SAMPLE).min(pairs);
     let stretches = size.div_ceil(STRETCH);
     let slack = (pairs - size) / stretches;
     let places = words[..size].chunks_mut(STRETCH).zip(before.chunks_mut(STRETCH));
     for (index, (words, before)) in places.enumerate() {
         let start = index * (STRETCH + slack) + scatter(index, slack);
-        for ((word, before), pair) in words.iter_mut().zip(before).zip(cells[start..].windows(2)) {
-            (*before, *word) = (W::load(pair[0]), W::load(pair[1]));
+        for ((word, before), pair) in
+            words.iter_mut().zip(before).zip(cells[start..].windows(lag + 1))
+        {
+            (*before, *word) = (W::load(pair[0]), W::load(pair[lag]));
         }
     }
     size
@@ -126,7 +164,6 @@ impl<W: Word> Sample<'_, W> {
     }
 
     fn delta_bits(&self, spare: &mut [W]) -> Option<f32> {
-        let distance = |(a, b): (W, W)| a.wrapping_sub(b).min(b.wrapping_sub(a)).bit_length();
         // A quarter of the sample tells whether neighbours are closer than strangers.
         let (some, others) = self.words.split_at(self.words.len() / 2);
         let strangers = some.iter().copied().zip(others.iter().copied()).step_by(2);

@@ -18,11 +18,12 @@ pub(crate) enum Encoding {
     Zstd = 10,
     Strings = 11,
     StringDictionary = 12,
+    Lag = 13,
 }
 
 impl Encoding {
     /// In the order of their tags.
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 14] = [
         Self::Raw,
         Self::Constant,
         Self::Packed,
@@ -36,6 +37,7 @@ impl Encoding {
         Self::Zstd,
         Self::Strings,
         Self::StringDictionary,
+        Self::Lag,
     ];
 
     pub(super) fn from_tag(tag: u8) -> Result<Self> {

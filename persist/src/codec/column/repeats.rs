@@ -14,7 +14,7 @@ const MET_AGAIN: u32 = 1 << 31;
 /// By the birthday paradox, a few times √n windows are enough to meet repeats at any distance.
 #[inline(never)] // The table must not stay on the stack while the encodings nest.
 pub(super) fn abound<W: Word>(bytes: &[u8], bits: f32) -> bool {
-    let words = ((WORTHWHILE_BITS / bits) as usize + 1).max(2);
+    let words = (WORTHWHILE_BITS / bits + 0.5) as usize;
     let window = (words * W::SIZE).clamp(8, LONGEST_WINDOW);
     if bytes.len() < 4 * window {
         return false;

@@ -75,6 +75,7 @@ pub(in crate::codec) fn typical_segments() -> Vec<(Encoding, ColumnType, Segment
         case(Encoding::Zstd, longs, 17.0, |i| noise(i % 1000)),
         (Encoding::Strings, TEXT, strings(codes), 34.0),
         (Encoding::StringDictionary, TEXT, strings(names), 2.2),
+        case(Encoding::Lag, longs, 1.5, |i| noise(i % 21) + i),
     ]
 }
 
@@ -108,6 +109,7 @@ fn literal_bytes_mean_what_the_format_says() {
     check(Width::One, &[7, 7, 2, 1, 1, 0, 8, 9], &[7, 8, 7, 9, 7, 7, 7]);
     check(Width::Two, &[8, 2, 0, 0, 1, 5, 0, 0, 1, 0, 1], &[5, 256, 5]);
     check(Width::One, &[9, 3, 0, 0, 1, 2, 1, 0, 1, 7], &[1, 1, 7, 2, 2]);
+    check(Width::One, &[13, 2, 50, 7, 0, 1, 2, 3], &[50, 7, 51, 9, 54]);
     let zstd = [10, 10, 0, 0, 0x28, 0xb5, 0x2f, 0xfd, 0x20, 3, 0x1b, 0, 0, 42];
     check(Width::One, &zstd, &[42, 42, 42]);
     assert_decodes(TEXT, b"\x0b\x01\x02\x00hiho", &strings(["hi", "ho"]));
@@ -122,7 +124,7 @@ fn refusal(column: ColumnType, like: &Segment, stored: &[u8]) -> ErrorKind {
 #[test]
 fn an_unknown_encoding_is_too_new_at_any_depth() {
     let (bytes, like) = (column(Content::Unsigned, Width::One), numbers(Width::One, 0..4));
-    assert_eq!(refusal(bytes, &like, &[13]), ErrorKind::TooNew);
+    assert_eq!(refusal(bytes, &like, &[14]), ErrorKind::TooNew);
     assert_eq!(refusal(bytes, &like, &[5, 0, 200]), ErrorKind::TooNew);
 }
 
@@ -175,7 +177,7 @@ fn patterned(length: usize, random: &mut TestRng) -> Vec<u64> {
     let shift = random.next_u32() % 64;
     let mut values: Vec<u64> = (0..length).map(|_| random.next_u64() >> shift).collect();
     for _ in 0..random.next_u32() % 5 {
-        let (pattern, scale) = (random.next_u32() % 6, 2 << (random.next_u32() % 9));
+        let (pattern, scale) = (random.next_u32() % 7, 2 << (random.next_u32() % 9));
         let (earlier, constant) = (values.clone(), random.next_u64());
         for index in 1..length {
             let chance = random.next_u32() as usize;
@@ -186,6 +188,7 @@ fn patterned(length: usize, random: &mut TestRng) -> Vec<u64> {
                 3 => earlier[chance % scale.min(length)],
                 4 => earlier[index % scale],
                 5 => earlier[index].wrapping_add(constant),
+                6 if index >= scale => values[index - scale].wrapping_add(chance as u64 % 4),
                 _ => earlier[index],
             };
         }
@@ -237,7 +240,7 @@ proptest! {
     #[test]
     fn arbitrary_tags_never_panic_or_change_the_size(
         column in prop_oneof![any_numeric_column(), Just(TEXT)],
-        stored in prop::collection::vec(0..13_u8, 0..40),
+        stored in prop::collection::vec(0..14_u8, 0..40),
         words in 1..20_usize,
     ) {
         let text_bytes = if column == TEXT { words } else { 0 };

@@ -21,6 +21,9 @@ const DEEPEST: u8 = 8;
 /// From this depth on, only planes and the encodings that enclose no other are chosen.
 const DEEPEST_CHOICE: u8 = DEEPEST - 2;
 
+/// Things take turns in a column or its lanes, but hardly in what other encodings make of them.
+const DEEPEST_LAG: u8 = 1;
+
 /// No encoding but `Constant` saves enough on fewer words to be worth a look.
 const FEWEST_WORDS: usize = 12;
 
@@ -103,12 +106,13 @@ fn encode_varied<W: Word>(bytes: &[u8], context: Context, out: &mut Vec<u8>) {
     if context.lanes > 1 && bytes.len() >= FEWEST_WORDS * W::SIZE * usize::from(context.lanes) {
         return lanes::encode::<W>(bytes, context.lanes, context, out);
     }
-    let Estimate { choice, bits, plain_bits } = choice::choose::<W>(bytes, context.content);
+    let Estimate { choice, bits, plain_bits } =
+        choice::choose::<W>(bytes, context.content, context.depth <= DEEPEST_LAG);
     let is_weak = match choice {
         // Many short runs take longer than zstd does, which finds the patterns among them too.
         Choice::Runs | Choice::Sparse(_) => bits > W::SIZE as f32 / 2.0,
         // Differences break up repeats that do not start at a whole word.
-        Choice::Delta => bits > plain_bits * 0.75,
+        Choice::Delta(_) => bits > W::SIZE as f32,
         Choice::Plain | Choice::Dictionary => false,
     };
     if is_weak && context.allows_zstd() && encode_repeats::<W>(bytes, bits, context, out) {
@@ -120,8 +124,8 @@ fn encode_varied<W: Word>(bytes: &[u8], context: Context, out: &mut Vec<u8>) {
             Choice::Runs => runs::encode_runs::<W>(bytes, context, out),
             Choice::Sparse(usual) => runs::encode_sparse(bytes, usual, context, out),
             Choice::Dictionary => dictionary::encode::<W>(bytes, context, out),
-            Choice::Delta => {
-                delta::encode::<W>(bytes, context, out);
+            Choice::Delta(lag) => {
+                delta::encode::<W>(bytes, lag, context, out);
                 true
             }
         };
@@ -216,6 +220,7 @@ fn decode_varied<W: Word>(encoding: Encoding, input: &mut Input<'_>, out: &mut [
         Encoding::Planes if W::SIZE > 1 => planes::decode::<W>(input, out),
         Encoding::FloatPlanes if W::SIZE > 1 => planes::decode_floats::<W>(input, out),
         Encoding::Delta => delta::decode::<W>(input, out),
+        Encoding::Lag => delta::decode_lag::<W>(input, out),
         Encoding::Runs => runs::decode_runs::<W>(input, out),
         Encoding::Sparse => runs::decode_sparse::<W>(input, out),
         Encoding::Dictionary => dictionary::decode::<W>(input, out),
