@@ -1,6 +1,7 @@
 //! Long lists, which take faster ways through the writer and the reader.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::hash::Hash;
 use std::time::Duration;
 
 use persist::{Options, Persist};
@@ -59,4 +60,20 @@ fn arrays_and_lists_of_numbers_may_span_segments() {
     let loaded: Vec<([u32; 100], [u8; 700], Vec<u64>)> =
         persist::from_slice(&persist::to_vec(&value).unwrap()).unwrap();
     assert!(loaded == value);
+}
+
+#[test]
+fn hash_maps_with_keys_of_plain_numbers_are_saved_in_ascending_order() {
+    fn check<K: Persist + Copy + Ord + Hash>(key: fn(i64) -> K) {
+        let keys = (-150..150).map(key);
+        let hashed: HashMap<K, u8> = keys.clone().zip((0..=255).cycle()).collect();
+        let ordered: BTreeMap<K, u8> = hashed.iter().map(|(&key, &value)| (key, value)).collect();
+        assert!(persist::to_vec(&hashed).unwrap() == persist::to_vec(&ordered).unwrap());
+    }
+    check(|number| (number as i32 % 7, number as i16));
+    check(|number| [number as u8 % 3, number as u8]);
+    check(|number| number.wrapping_mul(0x1234_5678_9abc_def1));
+    // These differ only past the bits that the quick way looks at.
+    check(|number| (if number < 0 { i64::MIN } else { i64::MAX }, number));
+    check(i128::from);
 }

@@ -3,6 +3,7 @@
 mod collections;
 pub(crate) mod filler;
 mod packed;
+mod packed_keys;
 mod records;
 mod sorting;
 
@@ -125,6 +126,7 @@ impl<'a> Writer<'a> {
         }
     }
 
+    #[cold]
     #[inline(never)]
     fn put_slowly(&mut self, at: Place, mut bytes: &[u8]) {
         if self.sort_keys.is_some() {
@@ -171,7 +173,8 @@ impl<'a> Writer<'a> {
     fn text_slowly(&mut self, at: Place, text: &str) {
         if let Some(keys) = &mut self.sort_keys {
             // No UTF-8 has this byte, so it ends the string without doubt.
-            return keys.extend(text.bytes().chain([0xff]));
+            keys.extend_from_slice(text.as_bytes());
+            return keys.push(0xff);
         }
         let length = u32::try_from(text.len())
             .ok()

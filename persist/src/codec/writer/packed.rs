@@ -76,7 +76,12 @@ impl Writer<'_> {
     }
 
     /// Lists the places of the numbers under `at`, each with its bytes in a row.
-    fn find_columns(&self, at: Place, repeats: usize, columns: &mut Vec<(Place, usize)>) {
+    pub(super) fn find_columns(
+        &self,
+        at: Place,
+        repeats: usize,
+        columns: &mut Vec<(Place, usize)>,
+    ) {
         let cell = &self.cells[at.index()];
         match cell.role {
             Role::Array(0) => {}

@@ -20,7 +20,7 @@ impl Writer<'_> {
     ) {
         let values: Vec<&T> = values.into_iter().collect();
         let (order, keys) = self.key_order::<Form, T>(at, values.iter().copied());
-        self.each(at, order.iter(), size_of::<T>(), |&Ranked { index, .. }, writer, place| {
+        self.each(at, order.iter(), size_of::<T>(), |&index, writer, place| {
             writer.key::<Form, T>(place, values[index], &keys, index);
         });
     }
@@ -33,7 +33,7 @@ impl Writer<'_> {
     ) {
         let entries: Vec<(&K, &V)> = entries.into_iter().collect();
         let (order, keys) = self.key_order::<KeyForm, K>(at, entries.iter().map(|entry| entry.0));
-        self.each(at, order.iter(), size_of::<(K, V)>(), |&Ranked { index, .. }, writer, place| {
+        self.each(at, order.iter(), size_of::<(K, V)>(), |&index, writer, place| {
             let (key, value) = entries[index];
             writer.key::<KeyForm, K>(place, key, &keys, index);
             ValueForm::write(value, writer, place.sibling(1));
@@ -53,7 +53,7 @@ impl Writer<'_> {
     pub(crate) fn check_keys<'v, Form: Persist<K>, K: 'v>(
         &mut self,
         at: Place,
-        keys: impl ExactSizeIterator<Item = &'v K>,
+        keys: impl ExactSizeIterator<Item = &'v K> + Clone,
     ) {
         let is_saved_whole = matches!(Form::SHAPE, Shape::Scalar(_) | Shape::Text)
             && typeid::of::<Form>() == typeid::of::<K>();
@@ -66,17 +66,20 @@ impl Writer<'_> {
     fn key_order<'v, Form: Persist<K>, K: 'v>(
         &mut self,
         at: Place,
-        keys: impl ExactSizeIterator<Item = &'v K>,
-    ) -> (Vec<Ranked>, SortKeys) {
+        keys: impl ExactSizeIterator<Item = &'v K> + Clone,
+    ) -> (Vec<usize>, SortKeys) {
         if keys.len() < 2 {
-            return (vec![Ranked { prefix: 0, index: 0 }; keys.len()], SortKeys::default());
+            return (vec![0; keys.len()], SortKeys::default());
+        }
+        let place = self.parts(at).slot(0);
+        if let Some(order) = self.packed_key_order::<Form, K>(place, keys.clone()) {
+            return (order, SortKeys::default());
         }
         // Without segments every write takes the slow path, which looks at `sort_keys`.
         let segments = mem::take(&mut self.segments);
         let outer_keys = self.sort_keys.replace(Vec::with_capacity(8 * keys.len()));
         let (bytes_left, dangling) = (self.budget.bytes_left, self.references.dangling.len());
 
-        let place = self.parts(at).slot(0);
         let mut bounds = Vec::with_capacity(keys.len() + 1);
         bounds.push(0);
         for key in keys {
@@ -114,7 +117,7 @@ impl Writer<'_> {
 #[derive(Default)]
 struct SortKeys {
     bytes: Vec<u8>,
-    /// Where each starts, and where the last ends. Empty if there was nothing to sort.
+    /// Where each starts, and where the last ends. Empty if sorting did not need them.
     bounds: Vec<usize>,
 }
 
@@ -132,7 +135,7 @@ struct Ranked {
 }
 
 /// Sorts the keys. `None` if two are equal.
-fn rank(keys: &SortKeys) -> Option<Vec<Ranked>> {
+fn rank(keys: &SortKeys) -> Option<Vec<usize>> {
     let key = |index: usize| keys.get(index);
     let (first, indices) = (key(0), 0..keys.bounds.len() - 1);
     let common = indices.clone().fold(first.len(), |common, index| {
@@ -155,5 +158,5 @@ fn rank(keys: &SortKeys) -> Option<Vec<Ranked>> {
             return None;
         }
     }
-    Some(ranked)
+    Some(ranked.iter().map(|ranked| ranked.index).collect())
 }
