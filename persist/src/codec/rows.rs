@@ -109,6 +109,24 @@ impl<Form, T> RowReader<'_, Form, T> {
     }
 }
 
+impl<Form: Persist<T>, T> RowReader<'_, Form, T> {
+    /// Appends up to `count` rows to `values`. It stops at a row that gives no value, and after one
+    /// that has dangling references.
+    pub fn read_into(&mut self, values: &mut Vec<T>, count: usize) -> Result<(), RowError> {
+        for _ in 0..count.min(self.rows_left) {
+            self.rows_left -= 1;
+            match Form::read(&mut self.reader, Place::ROOT) {
+                Ok(value) => values.push(value),
+                Err(refused) => return Err(self.explain(refused)),
+            }
+            if self.reader.has_dangling() {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
 impl<Form: Persist<T>, T> Iterator for RowReader<'_, Form, T> {
     type Item = Result<T, RowError>;
 

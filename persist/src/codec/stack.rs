@@ -24,5 +24,5 @@ pub(crate) fn with_room<R>(value_size: usize, work: impl FnOnce() -> R) -> R {
 /// Like [`with_room`], but free for a type too small to matter.
 #[inline]
 pub(crate) fn with_room_for<T, R>(work: impl FnOnce() -> R) -> R {
-    if size_of::<T>() > 2 << 10 { with_room(size_of::<T>(), work) } else { work() }
+    if const { size_of::<T>() > 2 << 10 } { with_room(size_of::<T>(), work) } else { work() }
 }

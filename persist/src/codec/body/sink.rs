@@ -11,7 +11,7 @@ use super::workers::Workers;
 use crate::Result;
 use crate::codec::Options;
 use crate::codec::column::{self, Compression, Effort, push_number};
-use crate::codec::segment::{ColumnType, Segment, Sink};
+use crate::codec::segment::{ColumnType, SEGMENT_BYTES, Segment, Sink};
 
 /// On fewer bytes zstd takes many times as long as the rest of the save, and gains little.
 const FEWEST_BUNDLE_BYTES: usize = 512;
@@ -97,7 +97,11 @@ impl BodySink<'_> {
         } else if let Some(workers) = Workers::for_entry(self.decoded_size, self.options) {
             let is_full = self.under_way.len() >= workers.window();
             let used = if is_full { self.collect_oldest() } else { None };
-            let (spare, record) = used.map(|job| (job.segment, job.record)).unwrap_or_default();
+            let (mut spare, record) = used.map(|job| (job.segment, job.record)).unwrap_or_default();
+            // A column that has filled one segment is likely to fill another.
+            if segment.words.len() > SEGMENT_BYTES / 2 && spare.words.capacity() < SEGMENT_BYTES {
+                spare.words = Vec::with_capacity(SEGMENT_BYTES);
+            }
             let segment = mem::replace(segment, spare);
             let task = Task::new(Encode { column, column_type, segment, record });
             self.under_way.push_back(Arc::clone(&task));

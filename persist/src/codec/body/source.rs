@@ -21,6 +21,21 @@ pub(crate) fn decompress<R>(
     options: Options,
     read: impl FnOnce(u64, &mut dyn Source) -> Result<R>,
 ) -> Result<R> {
+    // Behind `dyn`, `read` is compiled once, and the rest only in this crate.
+    let (mut read, mut value) = (Some(read), None);
+    with_source(types, body, options, &mut |rows, source| {
+        value = read.take().map(|read| read(rows, source)).transpose()?;
+        Ok(())
+    })?;
+    Ok(value.expect("`read` has been called"))
+}
+
+fn with_source(
+    types: &[ColumnType],
+    body: &[u8],
+    options: Options,
+    read: &mut dyn FnMut(u64, &mut dyn Source) -> Result<()>,
+) -> Result<()> {
     let mut bundle = Vec::new();
     let directory = Directory::read(types, body, options, &mut bundle)?;
     let mut queues = Queues::new(types.len(), &directory.segments);

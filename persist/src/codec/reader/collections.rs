@@ -21,7 +21,7 @@ impl Reader<'_> {
     }
 
     /// Reads a [`Shape::List`](crate::codec::Shape::List).
-    #[inline]
+    #[inline(never)] // One copy for each type of element keeps builds short.
     pub fn list<Form: Persist<T>, T>(&mut self, at: Place) -> Result<Vec<T>, Refused> {
         let length = self.length(at, size_of::<T>())?;
         Form::read_vec(self, self.parts(at).slot(0), length)
@@ -146,11 +146,9 @@ impl Reader<'_> {
         if size_of::<[T; N]>() > STACK_ARRAY_BYTES {
             return self.numbers(at, N).map(into_array);
         }
-        self.take_with(at, size_of::<[T; N]>(), |bytes| {
-            let mut numbers = [T::zeroed(); N];
-            bytemuck::must_cast_slice_mut(&mut numbers).copy_from_slice(bytes);
-            numbers
-        })
+        let (bytes, mut numbers) = (self.take_bytes(at, size_of::<[T; N]>())?, [T::zeroed(); N]);
+        bytemuck::must_cast_slice_mut(&mut numbers).copy_from_slice(bytes);
+        Ok(numbers)
     }
 
     /// Reads an array, over the start of `filler`'s if it was shorter when it was saved.

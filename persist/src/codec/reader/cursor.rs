@@ -24,6 +24,11 @@ impl Cursor {
     }
 
     #[inline]
+    fn has(&self, size: usize) -> bool {
+        (self.offset as usize).checked_add(size).is_some_and(|end| end <= self.segment.words.len())
+    }
+
+    #[inline]
     fn take(&mut self, size: usize) -> Option<&[u8]> {
         let start = self.offset as usize;
         let bytes = self.segment.words.get(start..start.checked_add(size)?)?;
@@ -60,26 +65,28 @@ impl Cursor {
 impl Reader<'_> {
     #[inline]
     pub(crate) fn take<const N: usize>(&mut self, at: Place) -> Result<[u8; N], Refused> {
-        self.take_with(at, N, |bytes| std::array::from_fn(|index| bytes[index]))
+        let bytes = self.take_bytes(at, N)?;
+        Ok(*bytes.first_chunk().expect("that many bytes were taken"))
     }
 
-    /// Gives the next `size` bytes to `convert`. They should be few, or lie in one segment.
-    // The slow path yields no value of its own, which lets the value stay in registers.
+    /// The next `size` bytes. They should be few, or lie in one segment.
+    // Both ways yield only an address, so that the value goes straight into registers.
     #[inline]
-    pub(crate) fn take_with<R>(
-        &mut self,
-        at: Place,
-        size: usize,
-        convert: impl FnOnce(&[u8]) -> R,
-    ) -> Result<R, Refused> {
-        loop {
-            if let Some(bytes) =
-                self.cursors.get_mut(at.index()).and_then(|cursor| cursor.take(size))
-            {
-                return Ok(convert(bytes));
-            }
+    pub(crate) fn take_bytes(&mut self, at: Place, size: usize) -> Result<&[u8], Refused> {
+        if self.cursors.get(at.index()).is_some_and(|cursor| cursor.has(size)) {
+            Ok(self.cursors[at.index()].take(size).expect("it has that many bytes"))
+        } else {
+            self.take_slowly(at, size)?.get(..size).ok_or(Refused(()))
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn take_slowly(&mut self, at: Place, size: usize) -> Result<&[u8], Refused> {
+        while !self.cursors[at.index()].has(size) {
             self.top_up(at)?;
         }
+        Ok(self.cursors[at.index()].take(size).expect("it has that many bytes"))
     }
 
     /// Adds the column's next segment to what is left of the last one.

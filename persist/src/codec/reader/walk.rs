@@ -26,9 +26,7 @@ impl<'a> Reader<'a> {
         Ok(match cell.role {
             Role::Scalar(scalar) => {
                 let mut bits = [0; 16];
-                self.take_with(at, scalar.size(), |bytes| {
-                    bits[..bytes.len()].copy_from_slice(bytes)
-                })?;
+                bits[..scalar.size()].copy_from_slice(self.take_bytes(at, scalar.size())?);
                 Item::Scalar(scalar, u128::from_le_bytes(bits))
             }
             Role::Text => Item::Text(self.text(at, str::to_owned)?),

@@ -12,12 +12,10 @@ macro_rules! strings {
             const SHAPE: &'static Shape = &Shape::Text;
             const NATURE: Nature = Nature::Closed;
 
-            #[inline]
             fn write(value: &Self, writer: &mut Writer<'_>, at: Place) {
                 writer.text(at, value);
             }
 
-            #[inline]
             fn read(reader: &mut Reader<'_>, at: Place) -> Result<Self, Refused> {
                 reader.text(at, $from_str)
             }

@@ -40,7 +40,7 @@ impl Writer<'_> {
     }
 
     /// Writes a list whose elements lie side by side, with one copy if they are numbers.
-    #[inline]
+    #[inline(never)] // One copy for each type of element keeps builds short.
     pub(crate) fn slice<Form: Persist<T>, T>(&mut self, at: Place, values: &[T]) {
         if let Some(element) = self.length(at, values.len(), size_of::<T>()) {
             Form::write_slice(values, self, element);
@@ -65,7 +65,7 @@ impl Writer<'_> {
     }
 
     /// Starts a list or map, and returns the place of its elements or keys unless it is refused.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn length(
         &mut self,
         at: Place,

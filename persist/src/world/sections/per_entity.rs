@@ -269,7 +269,7 @@ impl<W: World, P: EntityParticipant<W, Saved = T>, Form: Persist<T>, T> Staging<
     fn read(&mut self, input: Input<'_, W>, notes: &mut Notes) -> Result<usize> {
         let Input { columns, owners, offset, is_grouped, placement, options, references } = input;
         columns.read::<Form, T, _>(options, Some(references), |rows| {
-            let mut accepted = 0;
+            let (mut accepted, mut ungrouped) = (0, Vec::new());
             let ranges = owners.ranges().map(|range| range.start + offset..range.end + offset);
             for (fate, positions) in ranges.flat_map(|range| placement.stretches(range)) {
                 let group = match fate {
@@ -284,25 +284,34 @@ impl<W: World, P: EntityParticipant<W, Saved = T>, Form: Persist<T>, T> Staging<
                 if let Some((column, group)) = column.as_mut().zip(group) {
                     column.reserve_exact(placement.groups[group].len() - column.len());
                 }
-                for position in positions {
-                    match (rows.next(), &mut column) {
-                        (Some(Ok(value)), Some(column)) => column.push(value),
-                        (Some(Ok(value)), None) => self.singles.push((position as u32, value)),
-                        (Some(Err(RowError::Refused(error))), _) => {
+                let mut position = positions.start;
+                while position < positions.end {
+                    let values = column.as_mut().unwrap_or(&mut ungrouped);
+                    let before = values.len();
+                    let outcome = rows.read_into(values, positions.end - position);
+                    let count = values.len() - before;
+                    self.singles.extend((position as u32..).zip(ungrouped.drain(..)));
+                    (accepted, position) = (accepted + count, position + count);
+                    match outcome {
+                        Ok(()) if count == 0 => {
+                            return Err(Error::damaged("it has fewer values than owners"));
+                        }
+                        Ok(()) => {
+                            let dangling = rows.take_dangling().into_iter();
+                            notes
+                                .dangling
+                                .extend(dangling.map(|field| (position - 1, field)));
+                        }
+                        Err(RowError::Refused(error)) => {
                             if let Some(group) = group {
                                 self.groups[group] = column.take();
                                 self.break_up(group, &placement.groups[group]);
                             }
                             notes.refused.insert(position, error);
                             rows.take_dangling();
-                            continue;
+                            position += 1;
                         }
-                        (Some(Err(RowError::Broken(error))), _) => return Err(error),
-                        (None, _) => return Err(Error::damaged("it has fewer values than owners")),
-                    }
-                    accepted += 1;
-                    for field in rows.take_dangling() {
-                        notes.dangling.push((position, field));
+                        Err(RowError::Broken(error)) => return Err(error),
                     }
                 }
                 if let Some(group) = group {
