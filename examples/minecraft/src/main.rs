@@ -1,5 +1,7 @@
 //! Saves a Minecraft world, loads it again, and prints counts, sizes and times.
 
+mod streaming;
+
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 use std::{env, fs};
@@ -21,7 +23,8 @@ fn main() -> Result<()> {
     let folder = tempfile::tempdir()?;
     save_and_load("terrain", &terrain, folder.path())?;
     save_and_load("entities", &entities, folder.path())?;
-    Ok(())
+    let world = streaming::World::new(terrain.chunks, entities.chunks);
+    streaming::convert_and_walk(world, &folder.path().join("world.sav"))
 }
 
 fn save_and_load<T: Persist + PartialEq>(
