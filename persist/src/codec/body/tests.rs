@@ -1,8 +1,8 @@
 use super::*;
 use crate::Result;
-use crate::codec::column::tests::{TEXT, column, noise, numbers, strings};
 #[cfg(feature = "cli")]
-use crate::codec::column::{Encoding, tests::typical_segments};
+use crate::codec::column::Encoding;
+use crate::codec::column::tests::{TEXT, column, noise, numbers, strings, typical_segments};
 use crate::codec::segment::{ColumnType, Content, Segment, Width};
 
 const INTEGERS: ColumnType = column(Content::Unsigned, Width::Four);
@@ -36,6 +36,16 @@ fn segments_of(types: &[ColumnType], body: &[u8], options: Options) -> Result<Ve
 fn many_small_columns() -> (Vec<ColumnType>, Vec<(u32, Segment)>) {
     let segment = |column| (column, strings([format!("the same long description, {column}")]));
     (vec![TEXT; 40], (0..40).map(segment).collect())
+}
+
+/// A column for each encoding, and then small ones for the bundle.
+fn with_every_encoding() -> (Vec<ColumnType>, Vec<(u32, Segment)>) {
+    let typical = typical_segments().into_iter().map(|(_, column, segment, _)| (column, segment));
+    let (mut types, mut segments): (Vec<_>, Vec<_>) = typical.unzip();
+    let (small_types, small_segments) = many_small_columns();
+    types.extend(small_types);
+    segments.extend(small_segments.into_iter().map(|(_, segment)| segment));
+    (types, (0..).zip(segments).collect())
 }
 
 #[test]
@@ -113,9 +123,7 @@ fn a_body_cut_anywhere_is_damaged() {
 #[cfg(feature = "cli")]
 #[test]
 fn sizes_account_for_the_body_and_name_the_encodings() {
-    let typical = typical_segments();
-    let types: Vec<_> = typical.iter().map(|case| case.1).collect();
-    let segments: Vec<_> = (0..).zip(typical.into_iter().map(|case| case.2)).collect();
+    let (types, segments) = with_every_encoding();
     let body = body_of(&types, &segments, Options::new()).unwrap();
     let (_, sizes) = super::sizes(&types, &body, Options::new()).unwrap();
     for ((size, (_, segment)), encoding) in sizes.iter().zip(&segments).zip(Encoding::ALL) {
@@ -124,4 +132,16 @@ fn sizes_account_for_the_body_and_name_the_encodings() {
     }
     let stored: u64 = sizes.iter().map(|size| size.stored).sum();
     assert!((0..8 * types.len() as u64).contains(&(body.len() as u64 - stored)));
+}
+
+/// The file stands for saves that exist, so it must never be written again.
+#[test]
+fn a_stored_body_with_every_encoding_still_decodes() {
+    let (body, mut bundle) = (include_bytes!("every_encoding.bin").to_vec(), Vec::new());
+    let (types, mut segments) = with_every_encoding();
+    let directory = directory::Directory::read(&types, &body, Options::new(), &mut bundle).unwrap();
+    let tags = directory.segments.iter().map(|stored| stored.bytes[0]);
+    assert!(tags.take(14).eq(0..14));
+    segments.reverse();
+    assert!(segments_of(&types, &body, Options::new()).unwrap() == segments);
 }

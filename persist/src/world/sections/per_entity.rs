@@ -298,9 +298,7 @@ impl<W: World, P: EntityParticipant<W, Saved = T>, Form: Persist<T>, T> Staging<
                         }
                         Ok(()) => {
                             let dangling = rows.take_dangling().into_iter();
-                            notes
-                                .dangling
-                                .extend(dangling.map(|field| (position - 1, field)));
+                            notes.dangling.extend(dangling.map(|field| (position - 1, field)));
                         }
                         Err(RowError::Refused(error)) => {
                             if let Some(group) = group {
