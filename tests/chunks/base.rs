@@ -1,7 +1,9 @@
 //! Every save is the base, the unsaved chunks and the live world, whatever file it goes to.
 
+use std::collections::HashMap;
+
 use persist::storage::Location;
-use persist::world::Section;
+use persist::world::{Chunks, Plain, Section};
 use persist::{Game, Persist};
 
 use crate::land::*;
@@ -174,4 +176,80 @@ fn a_save_writes_only_the_chunks_that_changed() {
     let growth = file.read().unwrap().len() - size;
     assert!((2 * TERRAIN_BYTES..4 * TERRAIN_BYTES).contains(&growth), "{growth}");
     assert!(!player.has_unsaved_changes());
+}
+
+#[test]
+fn going_back_to_a_checkpoint_from_before_the_last_save_is_an_unsaved_change() {
+    let (mut player, file) = (Player::new(), slot());
+    player.dig(A, 1);
+    player.save(&file);
+    let checkpoint = player.game.checkpoint(&player.land).unwrap();
+    let go_back = |player: &mut Player| {
+        assert!(player.game.restore(&mut player.land, &checkpoint).unwrap().is_clean());
+        player.has_unsaved_changes()
+    };
+    assert!(!go_back(&mut player));
+    player.dig(A, 2);
+    player.save(&file);
+    assert!(go_back(&mut player) && go_back(&mut player));
+    player.save(&file);
+    assert!(!player.has_unsaved_changes());
+}
+
+#[test]
+fn a_value_whose_chunk_is_not_loaded_is_reported_as_left_out() {
+    let (mut player, file) = (Player::new(), slot());
+    player.enter(A);
+    player.land.terrain.insert(C, Terrain { day: 1, rock: rock(C) });
+    let report = player.game.save(&player.land, &file).unwrap();
+    let refused = Vec::from_iter(report.refused.iter().map(ToString::to_string));
+    assert!(
+        matches!(&refused[..], [only] if only.starts_with("land.Terrain of chunk (7, 7)")),
+        "{report}"
+    );
+}
+
+#[test]
+fn a_purge_before_a_checkpoint_holds_after_it() {
+    #[derive(Default)]
+    struct Bare(HashMap<Key, u8>);
+    impl Plain for Bare {}
+
+    let (mut player, file) = (Player::new(), slot());
+    player.dig_and_leave(A, 1);
+    player.save(&file);
+
+    let other = Section::chunk_map(|land: &Bare| &land.0, |land| &mut land.0).named("other");
+    let mut game = Game::with_chunks("land", 1, Chunks::<Bare, Key>::new()).with(other);
+    let mut land = Bare::default();
+    assert!(game.load(&mut land, &file).unwrap().is_clean());
+    game.purge("land.Terrain");
+    let checkpoint = game.checkpoint(&land).unwrap();
+    assert!(game.restore(&mut land, &checkpoint).unwrap().is_clean());
+    assert!(game.load_chunks(&mut land, [A]).unwrap().is_clean());
+    assert_eq!(game.carried(), []);
+}
+
+#[test]
+fn a_restore_in_place_leaves_the_kept_fields_of_a_chunks_value() {
+    #[derive(Persist, Debug, PartialEq)]
+    struct Tile {
+        height: u8,
+        #[persist(keep)]
+        mesh: u8,
+    }
+
+    #[derive(Default)]
+    struct Map(HashMap<Key, Tile>);
+    impl Plain for Map {}
+
+    let tiles = Section::chunk_map(|map: &Map| &map.0, |map| &mut map.0);
+    let chunks = Chunks::new().starting([A]).generate(|_, _, _| ());
+    let (mut game, mut map) = (Game::with_chunks("map", 1, chunks).with(tiles), Map::default());
+    assert!(game.start_new(&mut map).unwrap().is_clean());
+    map.0.insert(A, Tile { height: 1, mesh: 1 });
+    let checkpoint = game.checkpoint(&map).unwrap();
+    map.0.insert(A, Tile { height: 2, mesh: 2 });
+    assert!(game.restore(&mut map, &checkpoint).unwrap().is_clean());
+    assert_eq!(map.0[&A], Tile { height: 1, mesh: 2 });
 }

@@ -6,6 +6,7 @@ mod failures;
 mod held;
 mod index;
 mod model;
+mod newer_types;
 mod records;
 mod resuming;
 mod rotation;

@@ -7,6 +7,7 @@ use persist::saves::{Held, Kind, ResumeError, To};
 use persist::storage::Memory;
 use persist::world::{Chunks, Event, Plain, Section};
 use persist::{ErrorKind, Game, Persist, Result, Saves, Slots};
+use persist_tests::disk::SimulatedDisk;
 
 use crate::support::*;
 
@@ -260,5 +261,52 @@ fn a_slot_holds_a_world() -> Result<()> {
     assert!(slots.load_game(0, &mut game, &mut land)?.is_clean());
     assert_eq!(land.gold.0, 10);
     assert_eq!(slots.load::<u32>(1).unwrap_err().kind(), ErrorKind::Mismatch);
+    Ok(())
+}
+
+#[test]
+fn a_slot_that_was_deleted_after_refusals_starts_afresh() -> Result<()> {
+    let slots = Slots::new(open(&Memory::new()), 1);
+    let (mut game, mut land) = new_game();
+    land.gold.0 = CURSED;
+    slots.write(0, (&mut game, &land))?;
+    assert!(!slots.load_game(0, &mut game, &mut land)?.is_clean());
+    slots.delete(0)?;
+
+    assert!(game.start_new(&mut land)?.is_clean());
+    for _ in 0..2 {
+        assert_eq!(slots.write(0, (&mut game, &land))?.beside, None);
+    }
+    slots.delete(0)?;
+    assert!(!slots.exists(0)?);
+    Ok(())
+}
+
+#[test]
+fn a_worlds_failure_is_still_told_after_another_state_was_saved() -> Result<()> {
+    let disk = SimulatedDisk::default();
+    let (saves, (mut game, land)) = (open(&disk.folder("/saves")), new_game());
+    saves.start(SOLO)?;
+    disk.set_capacity(Some(0));
+    let task = saves.save_in_background(To::Quick, (&mut game, &land));
+    saves.finish_saves()?;
+    disk.set_capacity(None);
+    Slots::new(saves.clone(), 1).write(0, &7_u32)?;
+    drop(task);
+    assert_eq!(saves.finish_saves().unwrap_err().kind(), ErrorKind::Full);
+    saves.finish_saves()
+}
+
+#[test]
+fn a_records_archive_is_upgraded_in_place_and_stays_a_record() -> Result<()> {
+    let ((_, saves), (mut game, mut land)) = (playing(), new_game());
+    land.gold.0 = 8;
+    let record = saves.save(To::Quick, (&mut game, &land))?.record;
+    let (mut game, mut land) = new_game();
+    assert!(game.upgrade(&mut land, saves.state_of(&record)?.location())?.is_clean());
+
+    let (mut game, mut land) = new_game();
+    assert!(saves.resume_game(&latest(&saves), SOLO, &mut game, &mut land)?.confirm().is_clean());
+    assert_eq!(land.gold.0, 8);
     Ok(())
 }

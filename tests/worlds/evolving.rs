@@ -2,7 +2,7 @@
 
 use hecs::World;
 use persist::error::Cause;
-use persist::world::{SaveInfo, Section, Status};
+use persist::world::{Chunks, SaveInfo, Section, Status};
 use persist::{ErrorKind, Game, Persist, StableId};
 
 use crate::conformance::types::{Health, Spot};
@@ -246,4 +246,73 @@ fn the_header_is_read_alone_upgraded_and_kept_until_it_is_set_again() {
     assert!(game.start_new(&mut world).unwrap().is_clean());
     game.save(&world, &copy).unwrap();
     assert_eq!(SaveInfo::read(&copy).unwrap().header::<second::Mana>().unwrap(), None);
+}
+
+#[test]
+fn a_file_with_what_this_build_cannot_read_is_set_aside_even_if_it_was_never_loaded() {
+    let mut world = World::new();
+    world.spawn((StableId::authored(1), second::Mana { current: 4, max: 9 }));
+    let (newer_type, one_value, own) = (slot(), slot(), slot());
+    release(1).with(Section::component::<second::Mana>()).save(&world, &newer_type).unwrap();
+    one_value.write(&persist::to_vec(&3_u8).unwrap()).unwrap();
+    let older = || release(1).with(Section::component::<first::Mana>());
+    older().save(&world, &own).unwrap();
+
+    for file in [newer_type, one_value] {
+        let original = file.read().unwrap();
+        let copy = older().save(&world, &file).unwrap().set_aside.expect("it is kept");
+        assert_eq!(copy.read().unwrap(), original);
+    }
+    assert!(older().save(&world, &own).unwrap().set_aside.is_none());
+}
+
+#[test]
+fn a_resource_that_a_release_adds_gets_its_initial_value_in_a_fresh_world_too() {
+    let file = slot();
+    release(1).save(&World::new(), &file).unwrap();
+    let mut game = release(2).with(Section::resource_or(|| first::Mana { current: 7 }));
+    assert_eq!(loaded(&mut game, &file).single(), Some(first::Mana { current: 7 }));
+}
+
+#[test]
+fn the_first_new_game_has_the_same_resources_as_the_second() {
+    let mut game = release(1).with(Section::resource_or(|| first::Mana { current: 7 }));
+    let mut world = World::new();
+    for _ in 0..2 {
+        assert!(game.start_new(&mut world).unwrap().is_clean());
+        assert_eq!((world.single(), world.len()), (Some(first::Mana { current: 7 }), 1));
+    }
+}
+
+#[test]
+fn a_retired_component_of_a_tracked_chunk_is_consumed_once() {
+    let streamed = || {
+        let chunks = Chunks::new().locate(|_, _| Some(0_u8)).generate(|_, _, _| ());
+        Game::with_chunks("evolving", 1, chunks.starting([0]).revision(|_, _| 0)).without_enrolled()
+    };
+    let (mut game, mut world, file) =
+        (streamed().with(Section::component::<first::Mana>()), World::new(), slot());
+    assert!(game.start_new(&mut world).unwrap().is_clean());
+    world.add(&game, first::Mana { current: 4 });
+    game.save(&world, &file).unwrap();
+
+    let (sender, consumed) = std::sync::mpsc::channel();
+    let mut game = streamed()
+        .with(Section::retired(move |_, _, mana: first::Mana| sender.send(mana.current).unwrap()));
+    for _ in 0..2 {
+        assert!(game.load(&mut world, &file).unwrap().is_clean());
+        game.save(&world, &file).unwrap();
+    }
+    assert_eq!(Vec::from_iter(consumed.try_iter()), [4]);
+}
+
+#[test]
+fn a_world_with_hash_maps_has_no_unsaved_changes_after_a_load() {
+    type Stock = std::collections::HashMap<String, u32>;
+    let mut game = release(1).with(Section::component::<Stock>().named("stock"));
+    let (mut world, file) = (World::new(), slot());
+    world.add(&game, Stock::from_iter((0..50).map(|count| (count.to_string(), count))));
+    game.save(&world, &file).unwrap();
+    let world = loaded(&mut game, &file);
+    assert!(!game.has_unsaved_changes(&world).unwrap());
 }

@@ -59,7 +59,8 @@ fn an_enrolled_resource_that_a_save_lacks_goes_back_to_its_default_or_is_removed
     world.spawn((Volume(7),));
     world.spawn((Siege { waves: 1 },));
     assert!(Game::new("suite", 1).load(&mut world, &file).unwrap().is_clean());
-    assert_eq!((world.single(), world.single::<Siege>(), world.len()), (Some(Volume(0)), None, 1));
+    assert_eq!((world.single(), world.single::<Siege>()), (Some(Volume(0)), None));
+    assert!(world.iter().all(|holder| !holder.is_empty()));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use hecs::World;
 use persist::storage::Location;
-use persist::world::Status;
+use persist::world::{Section, Status};
 use persist::{ErrorKind, Game, StableId};
 use persist_tests::disk::{Call, SimulatedDisk};
 
@@ -113,12 +113,13 @@ fn no_changed_byte_gives_a_wrong_value_or_passes_unreported() {
 
 #[test]
 fn a_damaged_section_is_reported_and_carried_while_the_rest_loads() {
+    let game = || game().with(Section::resource::<Siege>());
     let (mut world, file) = (world_on(1), slot());
-    world.spawn((Clock(5),));
+    world.spawn((Siege { waves: 5 },));
     game().save(&world, &file).unwrap();
     let mut bytes = file.read().unwrap();
     // The first place with the section's key is its entry; the index comes after it.
-    let key = b"\x03suite.Clock";
+    let key = b"\x03mod.Siege";
     let position = bytes.windows(key.len()).position(|window| window == key).unwrap();
     bytes[position + key.len()] ^= 1;
     file.write(&bytes).unwrap();
@@ -127,7 +128,7 @@ fn a_damaged_section_is_reported_and_carried_while_the_rest_loads() {
     for _ in 0..2 {
         let mut world = World::new();
         let report = game.load(&mut world, &file).unwrap();
-        let status = &report.section("suite.Clock").unwrap().status;
+        let status = &report.section("mod.Siege").unwrap().status;
         assert!(
             matches!(status, Status::Failed(error) if error.kind() == ErrorKind::Damaged),
             "{report}"
@@ -135,7 +136,7 @@ fn a_damaged_section_is_reported_and_carried_while_the_rest_loads() {
         assert_eq!((world.read(HERO), game.carried().len()), (Some(Spot(1)), 1));
         game.save(&world, &file).unwrap();
     }
-    game.purge("suite.Clock");
+    game.purge("mod.Siege");
     game.save(&world_on(2), &file).unwrap();
     assert_eq!(day_in(&file), 2);
 }

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use hecs::World;
 use persist::world::IdAllocator;
 use ratatui::style::Color;
-use rpg_components::{Backpack, Health, Item, ItemStack, Monster, Position, StoryFlags, Target};
+use rpg_components::{Backpack, Health, Item, ItemStack, Monster, Position, Target};
 use slotmap::SlotMap;
 
 use crate::state::{Dice, Floor, Guards, HEIGHT, HERO, Hero, Loot, Spot, Tile, WIDTH, the};
@@ -27,7 +27,6 @@ pub fn beginning(world: &mut World, seed: u64) {
         Backpack::default(),
     ));
     world.spawn((Dice(Rng::with_seed(seed)),));
-    world.spawn((StoryFlags::default(),));
 }
 
 /// The stairs between this floor and the next are in the same spot on both.

@@ -104,11 +104,6 @@ impl Columns {
         )?)
     }
 
-    /// Fails with `TooNew` or `Mismatch` unless the rows can be read as `T`.
-    pub fn check<Form: Persist<T>, T>(&self) -> Result<()> {
-        Known::of::<Form, T>()?.plan_for(&self.layout).map(drop)
-    }
-
     /// These rows alone, in this order. It needs no Rust type.
     pub fn select(&self, rows: &[u32], options: Options) -> Result<Self> {
         let mut wanted: BTreeMap<u32, Option<Value>> =

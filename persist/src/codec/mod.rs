@@ -43,7 +43,9 @@ pub(crate) use references::{ReferenceMap, Translated};
 pub(crate) use rows::{RowError, RowReader, RowWriter};
 pub use serde_field::Serde;
 pub(crate) use serde_field::encode as serde_bytes;
-pub(crate) use single::{check, decode, encode, encode_loadable, layout_of, parse_layout};
+pub(crate) use single::{
+    check, check_via, decode, encode, encode_loadable, layout_of, parse_layout,
+};
 pub use value::{Difference, Record, Value};
 pub(crate) use value::{ValueRows, read_values};
 pub use writer::Writer;

@@ -21,7 +21,12 @@ pub(crate) fn parse_layout<T: Persist>(bytes: &[u8]) -> Result<Arc<Layout>> {
 
 /// `TooNew` or `Mismatch`, unless data with the layout `stored` can load as `T`.
 pub(crate) fn check<T: Persist>(stored: &Layout) -> Result<()> {
-    Known::of::<T, T>()?.plan_for(stored).map(drop)
+    check_via::<T, T>(stored)
+}
+
+/// The same for a type that is saved as `Form` describes it.
+pub(crate) fn check_via<Form: Persist<T>, T>(stored: &Layout) -> Result<()> {
+    Known::of::<Form, T>()?.plan_for(stored).map(drop)
 }
 
 /// Appends the body of an entry that has `value` as its one row.

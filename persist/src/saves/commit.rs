@@ -12,6 +12,7 @@ use super::store::{Store, changed_meanwhile, lock_target, retrying};
 use super::{Held, Record, Saved, names};
 use crate::archive::{Archive, Key};
 use crate::world::SaveReport;
+use crate::world::replacing::Loss;
 use crate::{Error, ErrorKind, Result};
 
 /// All that was settled when a save was asked for.
@@ -75,7 +76,9 @@ impl Save {
         'again: loop {
             let placement = self.aim.place(&self.store, &self.run, index);
             for row in placement.replace.iter().chain(&placement.surplus) {
-                if !self.run.wrote(row) && self.store.turns_out_too_new(row, payload)? {
+                if !self.run.wrote(row)
+                    && self.store.turns_out_held(row, |file| payload.check(file))?
+                {
                     continue 'again;
                 }
             }
@@ -164,19 +167,22 @@ impl Save {
 }
 
 impl Store {
-    /// Whether a file's types are too new for the state's. If so, it is held from now on.
-    pub fn turns_out_too_new(&self, row: &Row, payload: &dyn Payload) -> Result<bool> {
+    /// Whether `check` finds types of a later release in a file. If so, it is held from now on.
+    pub fn turns_out_held(
+        &self,
+        row: &Row,
+        check: impl FnOnce(&Archive) -> Result<Loss>,
+    ) -> Result<bool> {
         use ErrorKind::{Damaged, Mismatch, NotASave, NotFound, TooNew};
-        let archive = Archive::open(self.location(&row.file)?);
-        match archive.and_then(|archive| payload.check(&archive)) {
-            Err(error) if error.kind() == TooNew => {
-                self.note_held(row, Held::TooNew);
-                if self.is_too_new(row) { Ok(true) } else { Err(changed_meanwhile()) }
-            }
+        match Archive::open(self.location(&row.file)?).and_then(|archive| check(&archive)) {
+            Err(error) if error.kind() == TooNew => self.note_held(row, Held::TooNew),
+            Ok(Loss::NewerValues) => self.hold_for_refusals(row),
             Err(error) if !matches!(error.kind(), Damaged | Mismatch | NotASave | NotFound) => {
-                Err(error)
+                return Err(error);
             }
-            _ => Ok(false),
+            _ => return Ok(false),
         }
+        // A row with no revision was not made from the archive that has just been read.
+        self.noted(row).map(|_| true).ok_or_else(changed_meanwhile)
     }
 }

@@ -5,6 +5,8 @@ use super::label::{Label, Role};
 use super::run::Run;
 use super::store::{Store, lock_target, retrying};
 use super::{Kind, Record, RunId, Saves};
+use crate::archive::Archive;
+use crate::world::replacing::Loss;
 use crate::{Error, ErrorKind, Result};
 
 /// What [`Saves::clean_up`] did.
@@ -94,14 +96,14 @@ impl Saves {
 
 impl Store {
     /// Removes the quick save of a run that has ended, unless it is held.
-    pub fn close_run(&self, run: &Run, is_too_new: impl Fn(&Row) -> Result<bool>) -> Result<()> {
+    pub fn close_run(&self, run: &Run, check: impl Fn(&Archive) -> Result<Loss>) -> Result<()> {
         retrying(|| {
             let index = self.index(Headers::Skip)?;
             let mut quick_saves = Vec::new();
             for row in index.rows.iter().filter(|row| row.run() == Some(run.id)) {
                 let is_free =
                     row.kind() == Some(Kind::Quick) && self.held(row, Some(run)).is_none();
-                if is_free && !is_too_new(row)? {
+                if is_free && !self.turns_out_held(row, &check)? {
                     quick_saves.push(row);
                 }
             }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::index::{Condition, Headers, Row};
 use super::label::Label;
 use super::run::Run;
-use super::state::{load_value, read_world, restore_world};
+use super::state::{Check, ValueCheck, check_layout, load_value, read_world, restore_world};
 use super::{Kind, Record, ResumeError, Saves};
 use crate::archive::{Archive, Key, Listing};
 use crate::world::{ChunkKey, Job, Snapshot, Task, World};
@@ -59,7 +59,8 @@ impl Saves {
         mode: &str,
     ) -> Result<Resumed<T>, ResumeError> {
         self.background.finish();
-        self.resume_with(record, mode, |archive| load_value(&archive))
+        let check: ValueCheck = check_layout::<T>;
+        self.resume_with(record, mode, Box::new(check), |archive| load_value(&archive))
     }
 
     /// Loads a record into a world. Chunks that are not loaded now are verified when they are.
@@ -84,13 +85,15 @@ impl Saves {
         game: &Game<W, K>,
     ) -> (Task<Result<ReadRecord<K>, ResumeError>>, Job) {
         let same_game = self.store.game().and_then(|identity| identity.expect_same(game));
+        let guard = same_game.and_then(|()| game.replace_guard());
         self.background.turn_to(game.workers());
         let (saves, record, mode) = (self.clone(), record.clone(), mode.to_owned());
         game.queue_read(
             move |read| {
-                same_game?;
+                let guard = guard?;
+                let check = Box::new(move |file: &Archive| guard.check(file));
                 let resumed =
-                    saves.resume_with(&record, &mode, |archive| read_world(&archive, read));
+                    saves.resume_with(&record, &mode, check, |archive| read_world(&archive, read));
                 Ok(resumed.map(|resumed| ReadRecord { resumed, row: record.row }))
             },
             |read| read.as_ref().err().cloned().map(Into::into),
@@ -101,12 +104,13 @@ impl Saves {
         &self,
         record: &Record,
         mode: &str,
+        check: Box<Check>,
         load: impl FnOnce(Archive) -> Result<T>,
     ) -> Result<Resumed<T>, ResumeError> {
         self.store.game()?;
         let index = self.store.index(Headers::Skip)?;
         self.open(record, mode, |archive, label| {
-            let run = Run::resume(record.file(), label, &index, (self.store.clock)());
+            let run = Run::resume(record.file(), label, check, &index, (self.store.clock)());
             Ok(Resumed { loaded: load(archive)?, saves: self.clone(), run: Arc::new(run) })
         })
     }

@@ -7,9 +7,11 @@ use std::time::{Duration, SystemTime};
 
 use super::index::{Index, Row};
 use super::label::Label;
+use super::state::Check;
 use super::{RunId, names};
 use crate::archive::Revision;
 use crate::storage::lock;
+use crate::world::replacing::Loss;
 
 pub(super) struct Run {
     pub id: RunId,
@@ -19,6 +21,8 @@ pub(super) struct Run {
     pub slot: Option<u32>,
     /// The file that it was resumed from.
     pub resumed: Option<String>,
+    /// That of the state which it was resumed into, for an end that has no state.
+    pub check: Box<Check>,
     /// The one other run whose world it may hold, as a New Game Plus does. Its first save tells.
     origin: Mutex<Option<RunId>>,
     play_time: Mutex<PlayTime>,
@@ -50,6 +54,8 @@ impl Run {
             started: now,
             slot: None,
             resumed: None,
+            // Each save of a run that began here is this build's, or is held as another writer's.
+            check: Box::new(|_| Ok(Loss::Nothing)),
             origin: Mutex::new(None),
             play_time: Mutex::new(PlayTime { total: Duration::ZERO, counted_until: Some(now) }),
             seen: index.rows.iter().filter_map(|row| row.revision).collect(),
@@ -59,8 +65,15 @@ impl Run {
     }
 
     /// The index must have been read before the save was, so that a change in between is noticed.
-    pub fn resume(file: &str, label: &Label, index: &Index, now: SystemTime) -> Self {
+    pub fn resume(
+        file: &str,
+        label: &Label,
+        check: Box<Check>,
+        index: &Index,
+        now: SystemTime,
+    ) -> Self {
         Self {
+            check,
             id: label.run,
             started: label.started,
             resumed: Some(file.to_owned()),

@@ -9,6 +9,7 @@ use super::store::{Identity, Store};
 use crate::archive::{Archive, Entry, Key, Part, Target};
 use crate::storage::lock;
 use crate::world::commit::PendingSave;
+use crate::world::replacing::Loss;
 use crate::world::task::{Failures, Progress, Queue};
 use crate::world::workers::Workers;
 use crate::world::{ChunkKey, SaveReport, Snapshot, Task, World};
@@ -52,10 +53,13 @@ pub(super) enum Thread {
     Other,
 }
 
+/// What would be lost with an archive; `TooNew` if this build can load none of it.
+pub(super) type Check = dyn Fn(&Archive) -> Result<Loss> + Send + Sync;
+
 /// A state that has been captured.
 pub(super) trait Payload {
-    /// `TooNew` if this build must not replace the archive.
-    fn check(&self, current: &Archive) -> Result<()>;
+    /// As a [`Check`].
+    fn check(&self, current: &Archive) -> Result<Loss>;
 
     /// The commit that it adds to.
     fn base(&self) -> Option<Archive>;
@@ -70,26 +74,28 @@ pub(super) trait Payload {
 pub(super) struct Background {
     /// For single values. A game brings its own.
     own: Workers<()>,
-    /// Those of the latest save. All earlier ones are in the same queue, or finished.
-    latest: Mutex<(Arc<Queue>, Failures)>,
+    /// That of the latest save. All earlier ones are in the same queue, or finished.
+    latest: Mutex<Arc<Queue>>,
+    /// Those of each queue that has been used, and may yet have one to tell.
+    failures: Mutex<Vec<Failures>>,
 }
 
 impl Default for Background {
     fn default() -> Self {
         let own = Workers::new();
-        Self { latest: Mutex::new((own.files.clone(), own.unclaimed.clone())), own }
+        let failures = Mutex::new(vec![own.unclaimed.clone()]);
+        Self { latest: Mutex::new(own.files.clone()), failures, own }
     }
 }
 
 impl Background {
     pub fn finish(&self) {
-        let queue = lock(&self.latest).0.clone();
+        let queue = lock(&self.latest).clone();
         queue.drain();
     }
 
     pub fn take_failure(&self) -> Option<Error> {
-        let own = lock(&self.own.unclaimed).pop_front();
-        own.or_else(|| lock(&lock(&self.latest).1).pop_front())
+        lock(&self.failures).iter().find_map(|failures| lock(failures).pop_front())
     }
 
     /// A task that has failed already.
@@ -98,9 +104,15 @@ impl Background {
     }
 
     pub fn turn_to<K>(&self, workers: &Workers<K>) {
-        if !Arc::ptr_eq(&lock(&self.latest).0, &workers.files) {
+        if !Arc::ptr_eq(&lock(&self.latest), &workers.files) {
             self.finish();
-            *lock(&self.latest) = (workers.files.clone(), workers.unclaimed.clone());
+            *lock(&self.latest) = workers.files.clone();
+            let mut all = lock(&self.failures);
+            all.retain(|failures| {
+                let is_live = Arc::strong_count(failures) > 1 || !lock(failures).is_empty();
+                is_live && !Arc::ptr_eq(failures, &workers.unclaimed)
+            });
+            all.push(workers.unclaimed.clone());
         }
     }
 }
@@ -140,8 +152,8 @@ struct Captured<'a, S> {
 }
 
 impl Payload for Captured<'_, PendingSave> {
-    fn check(&self, current: &Archive) -> Result<()> {
-        self.save.check_may_replace(current)
+    fn check(&self, current: &Archive) -> Result<Loss> {
+        self.save.guard.check(current)
     }
 
     fn base(&self) -> Option<Archive> {
@@ -153,14 +165,23 @@ impl Payload for Captured<'_, PendingSave> {
     }
 
     fn commit(&self, target: Target<'_>, label: &Entry) -> Result<(Archive, SaveReport)> {
-        self.save.commit(target, Some(label), self.progress)
+        let is_new = target.archive().is_err_and(|error| error.kind() == ErrorKind::NotFound);
+        let (archive, report) = self.save.commit(target, Some(label), self.progress)?;
+        // A slot's name is used again once the file that was held under it has been deleted.
+        if is_new {
+            self.save.forget_original(&archive.location().path());
+        }
+        Ok((archive, report))
     }
 }
+
+/// A [`Check`] that does not borrow from its type.
+pub(super) type ValueCheck = fn(&Archive) -> Result<Loss>;
 
 struct EncodedValue {
     value: Entry,
     header: Option<Entry>,
-    check: fn(&Archive) -> Result<()>,
+    check: ValueCheck,
 }
 
 fn submit_value<T: Persist, H: Persist, R: Outcome>(
@@ -196,12 +217,13 @@ fn loadable<T: Persist>(value: &T, game: &Identity) -> Result<Entry> {
     })
 }
 
-fn check_layout<T: Persist>(archive: &Archive) -> Result<()> {
-    value_entry(archive)?.parts.iter().try_for_each(|part| codec::check::<T>(&part.layout))
+pub(super) fn check_layout<T: Persist>(archive: &Archive) -> Result<Loss> {
+    value_entry(archive)?.parts.iter().try_for_each(|part| codec::check::<T>(&part.layout))?;
+    Ok(Loss::Nothing)
 }
 
 impl Payload for Captured<'_, EncodedValue> {
-    fn check(&self, current: &Archive) -> Result<()> {
+    fn check(&self, current: &Archive) -> Result<Loss> {
         (self.save.check)(current)
     }
 

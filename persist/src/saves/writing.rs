@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::commit::Save;
-use super::index::{Headers, Row};
+use super::index::Headers;
 use super::label::Role;
 use super::retention::Aim;
 use super::run::Run;
@@ -103,8 +103,7 @@ impl Saves {
         let save = self.prepare(&run, Aim::at(Role::Save(Kind::Ended)));
         let end = move |payload: &dyn Payload| {
             let mut saved = save.write_record(payload)?;
-            let is_too_new = |row: &Row| save.store.turns_out_too_new(row, payload);
-            let closed = save.store.close_run(&save.run, is_too_new);
+            let closed = save.store.close_run(&save.run, |file| payload.check(file));
             saved.housekeeping_error = closed.err().or(saved.housekeeping_error);
             Ok(saved)
         };
@@ -117,7 +116,7 @@ impl Saves {
     pub fn end_without_record(&self) -> Result<()> {
         let run = self.expect_active()?;
         self.background.finish();
-        self.store.close_run(&run, |_| Ok(false))?;
+        self.store.close_run(&run, &run.check)?;
         self.deactivate(run.id);
         Ok(())
     }

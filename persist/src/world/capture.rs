@@ -8,10 +8,10 @@ use super::participant::Owners;
 use super::references::Outgoing;
 use super::region::{Listing, Ownership, Region, SectionData};
 use super::registry::Registry;
-use super::sections::{Binding, Kind};
+use super::sections::{Binding, IsLoaded, Kind};
 use super::task::guarded;
 use super::{Dangling, Owner, Refusal, SaveReport, StableId, World};
-use crate::{Options, Result};
+use crate::{Error, ErrorKind, Options, Result};
 
 pub(super) struct Capturer<'a, W: World> {
     pub registry: Registry<'a, W>,
@@ -135,7 +135,7 @@ impl<W: World> Capturer<'_, W> {
     }
 
     /// Adds to the report what no capture of this world can hold.
-    pub fn note_omissions(&mut self) {
+    pub fn note_omissions(&mut self, is_loaded: IsLoaded<'_>) {
         self.report.unreachable = self.registry.selection.unreachable();
         for binding in self.registry.iter() {
             let name = &binding.info.name;
@@ -149,6 +149,12 @@ impl<W: World> Capturer<'_, W> {
                 && let count @ 1.. = section.count_without_id(self.world)
             {
                 self.report.without_id.push((name.clone(), count));
+            } else if let Kind::Chunk(section) = &binding.kind {
+                for owner in section.strays(self.world, is_loaded) {
+                    let cause = "that chunk is not loaded: add it with `Game::load_chunks`";
+                    let error = Error::new(ErrorKind::Misuse, cause);
+                    self.report.refused.push(Refusal { section: name.clone(), owner, error });
+                }
             }
         }
     }

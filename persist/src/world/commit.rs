@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex};
 use super::chunks::{CHUNK_LIST, Cache, CapturedChunk, Stored};
 use super::info::Info;
 use super::region::{CONTENTS, Listing, Region, SectionData};
+use super::replacing::{Loss, ReplaceGuard};
 use super::snapshot::section_names;
 use super::task::Progress;
 use super::{SaveReport, StableId};
@@ -68,22 +69,33 @@ pub(crate) struct PendingSave {
     pub(super) damaged: BTreeSet<String>,
     pub(super) stored: Arc<Mutex<Stored>>,
     pub(super) originals: Originals,
+    pub guard: ReplaceGuard,
     pub(super) options: Options,
     pub(super) report: SaveReport,
 }
 
 impl PendingSave {
-    /// Saves over whatever this build may replace, keeping a copy if its load refused something.
+    /// Saves over whatever this build may replace, keeping a copy of what it cannot read in full.
     pub(super) fn write(&self, location: &Location, progress: &Progress) -> Result<SaveReport> {
         let target = Target::lock(location)?;
-        let mut set_aside = None;
-        if let Ok(current) = target.archive() {
-            location.naming(|| self.check_may_replace(current))?;
-            set_aside = self.set_aside(current)?;
-        } else if target.archive().is_err_and(|error| error.kind() == ErrorKind::NotASave) {
-            set_aside = Some(location.copy_aside()?);
+        let is_base = self.base().is_some_and(|base| !target.changed_since(&base));
+        let (is_worth_keeping, record) = location.naming(|| match target.archive() {
+            // A managed save that is upgraded in place stays one.
+            Ok(current) if is_base => {
+                Ok((self.is_original(current), current.read(&Key::Record).unwrap_or_default()))
+            }
+            Ok(current) => {
+                let is_no_game = matches!(current.fingerprint(&Key::Info), Ok(None));
+                let is_newer = self.guard.check(current)? == Loss::NewerValues;
+                Ok((is_newer || is_no_game || self.is_original(current), None))
+            }
+            Err(error) => Ok((error.kind() == ErrorKind::NotASave, None)),
+        })?;
+        let set_aside = is_worth_keeping.then(|| location.copy_aside()).transpose()?;
+        if set_aside.is_some() {
+            self.forget_original(&location.path());
         }
-        Ok(SaveReport { set_aside, ..self.commit(target, None, progress)?.1 })
+        Ok(SaveReport { set_aside, ..self.commit(target, record.as_ref(), progress)?.1 })
     }
 
     /// Commits to `target` with no check of what it holds, and makes that commit the playthrough's
@@ -115,6 +127,7 @@ impl PendingSave {
         })?;
         let mut stored = lock(&self.stored);
         stored.base = Some(committed.archive.clone());
+        stored.is_base_superseded = false;
         stored.cache.remove_saved(&self.cache);
         self.chunks.iter().for_each(CapturedChunk::mark_stored);
         Ok((committed.archive, SaveReport { damaged: committed.damaged, ..self.report.clone() }))
@@ -129,32 +142,15 @@ impl PendingSave {
         lock(&self.originals).iter().any(|original| original.path == file)
     }
 
-    /// Another game's save, or a newer one, is never replaced.
-    pub fn check_may_replace(&self, current: &Archive) -> Result<()> {
-        match Info::read(current, self.options) {
-            Ok(info) => info.check(&self.info.game, self.info.version),
-            Err(error)
-                if matches!(
-                    error.kind(),
-                    ErrorKind::Damaged | ErrorKind::Mismatch | ErrorKind::Invalid
-                ) =>
-            {
-                Ok(())
-            }
-            Err(error) => Err(error),
-        }
+    /// Notes that the file which was loaded from this path is gone, or has been copied.
+    pub fn forget_original(&self, file: &Path) {
+        lock(&self.originals).retain(|original| original.path != file);
     }
 
-    fn set_aside(&self, current: &Archive) -> Result<Option<Location>> {
-        let (location, path) = (current.location(), current.location().path());
-        let is_current =
-            |original: &Original| original.path == path || original.revision == current.revision();
-        if !lock(&self.originals).iter().any(is_current) {
-            return Ok(None);
-        }
-        let copy = location.copy_aside()?;
-        lock(&self.originals).retain(|original| original.path != path);
-        Ok(Some(copy))
+    fn is_original(&self, current: &Archive) -> bool {
+        let (path, revision) = (current.location().path(), current.revision());
+        let originals = lock(&self.originals);
+        originals.iter().any(|original| original.path == path || original.revision == revision)
     }
 
     /// The game's state as entries, each compressed only when it is asked for.

@@ -24,6 +24,7 @@ mod playthrough;
 mod references;
 pub(crate) mod region;
 mod registry;
+pub(crate) mod replacing;
 mod report;
 mod restore;
 mod sections;

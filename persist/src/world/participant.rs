@@ -98,6 +98,11 @@ pub trait ChunkParticipant<W, K>: Send + Sync + 'static {
 
     /// Takes back one chunk's value; `None` if it has none, and when it is unloaded.
     fn restore(&self, world: &mut W, key: &K, saved: Option<Self::Saved>);
+
+    /// The chunks that have a value. Only loaded chunks are saved, so a save reports the others.
+    fn keys(&self, _world: &W) -> Vec<K> {
+        Vec::new()
+    }
 }
 
 /// The entities of the world, or of one chunk, that are being captured.

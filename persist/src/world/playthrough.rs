@@ -10,9 +10,10 @@ use super::carried::CarriedRows;
 use super::chunks::{CapturedChunk, LoadedChunk, Stored};
 use super::references::Absentees;
 use super::region::{Region, SectionData};
+use super::snapshot::Origin;
 use super::{CarriedSection, ChunkKey, Snapshot};
 use crate::Error;
-use crate::archive::Entry;
+use crate::archive::{Archive, Entry, Revision};
 
 pub(super) struct Playthrough<K> {
     pub created_in: u32,
@@ -55,13 +56,19 @@ impl<K> Playthrough<K> {
         }
     }
 
-    /// The state of `snapshot`, before its regions are restored.
-    pub fn resume(snapshot: &Snapshot<K>) -> Self {
+    /// The state of `snapshot`, before its regions are restored. `latest` is the commit that the
+    /// game last loaded or saved, if that is known.
+    pub fn resume(snapshot: &Snapshot<K>, latest: Option<Revision>) -> Self {
+        let (mut stored, mut play) = (snapshot.stored.clone(), Self::new(snapshot.info.created_in));
+        if let Origin::Checkpoint { purged } = &snapshot.origin {
+            stored.is_base_superseded = stored.base.as_ref().map(Archive::revision) != latest;
+            play.purged.clone_from(purged);
+        }
         Self {
             header: snapshot.header.clone(),
-            stored: Arc::new(Mutex::new(snapshot.stored.clone())),
+            stored: Arc::new(Mutex::new(stored)),
             damaged: snapshot.damaged.clone(),
-            ..Self::new(snapshot.info.created_in)
+            ..play
         }
     }
 

@@ -2,12 +2,13 @@
 
 use std::any::TypeId;
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
 use super::World;
 use super::enrol::{Enrolment, GenericType, enrolled};
-use super::sections::{Binding, Kind};
+use super::sections::{Binding, Kind, LayoutCheck};
 use crate::error::Cause;
 use crate::{Error, ErrorKind, Result};
 
@@ -74,8 +75,10 @@ impl<W: World> Selection<W> {
         let sequence = self.sort(&by_name)?;
         let mut rank = vec![0; sequence.len()];
         (0..).zip(&sequence).for_each(|(position, &index)| rank[index] = position);
+        let checks = by_name.iter().map(|(&name, &index)| (name.to_owned(), self.get(index).check));
+        let layout_checks = Arc::new(checks.collect());
         let by_name = by_name.into_iter().map(|(name, index)| (name.to_owned(), rank[index]));
-        Ok(Order { by_name: by_name.collect(), sequence })
+        Ok(Order { by_name: by_name.collect(), sequence, layout_checks })
     }
 
     fn nothing_to_save(&self) -> Error {
@@ -166,7 +169,11 @@ fn misuse(cause: String) -> Error {
 pub(super) struct Order {
     sequence: Vec<usize>,
     by_name: HashMap<String, usize>,
+    pub layout_checks: Arc<LayoutChecks>,
 }
+
+/// For each name that a section has or had.
+pub(super) type LayoutChecks = HashMap<String, LayoutCheck>;
 
 /// The sections of a game in the order of restoring. A *rank* is a position in that order.
 pub(super) struct Registry<'a, W: World> {

@@ -146,7 +146,7 @@ pub enum Owner {
 #[non_exhaustive]
 pub struct SaveReport {
     /// Components that could not be written. The rest of their entities was saved, and
-    /// the report of each load of the save names them again.
+    /// the report of each load of the save names them again. Also values of chunks that are not loaded.
     pub refused: Vec<Refusal>,
     /// References that were saved with no target.
     pub dangling: Vec<Dangling>,

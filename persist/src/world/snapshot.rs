@@ -30,7 +30,10 @@ pub struct Snapshot<K = ()> {
 
 pub(super) enum Origin {
     NewGame,
-    Checkpoint,
+    Checkpoint {
+        /// The sections that are dropped from each chunk as it loads.
+        purged: BTreeSet<String>,
+    },
     /// A save from before the game used persist.
     Adopted(OldSave),
     File {

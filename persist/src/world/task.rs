@@ -61,6 +61,10 @@ impl Unclaimed {
     pub fn pop_front(&mut self) -> Option<Error> {
         self.0.pop_front()
     }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
 }
 
 impl Drop for Unclaimed {

@@ -26,9 +26,11 @@ impl Default for CacheLimits {
 /// Clones are cheap, and independent of each other.
 #[derive(Clone, Default)]
 pub struct Stored {
-    /// The commit that was last loaded or saved.
+    /// The commit that the next save adds to.
     pub base: Option<Archive>,
     pub cache: Cache,
+    /// Whether the game has gone back to a checkpoint from before its last save or load.
+    pub is_base_superseded: bool,
 }
 
 /// Where one chunk's state is. It can be read with no lock held.
@@ -40,7 +42,12 @@ pub enum Place {
 
 impl Stored {
     pub fn on(base: Archive) -> Self {
-        Self { base: Some(base), cache: Cache::default() }
+        Self { base: Some(base), ..Self::default() }
+    }
+
+    /// The commit that was last loaded or saved, if that is the base.
+    pub fn latest(&self) -> Option<&Archive> {
+        self.base.as_ref().filter(|_| !self.is_base_superseded)
     }
 
     pub fn find(&self, key: &Key) -> Place {

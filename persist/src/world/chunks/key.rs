@@ -73,6 +73,11 @@ pub fn read_list<K: ChunkKey>(archive: &Archive, options: Options) -> Result<Vec
     Ok(keys)
 }
 
+/// The same chunks, by the keys of their entries.
+pub fn read_stored_list<K: ChunkKey>(archive: &Archive, options: Options) -> Result<Vec<Key>> {
+    read_list::<K>(archive, options)?.iter().map(stored_key).collect()
+}
+
 /// A chunk that was looked for under other bytes would be taken for one that was never saved.
 fn check_keys_are_unchanged<K: ChunkKey>(archive: &Archive, layout: &Arc<Layout>) -> Result<()> {
     for listing in archive.chunks().flatten() {

@@ -14,7 +14,7 @@ use cache::CacheLimits;
 pub(super) use cache::{Cache, Stored};
 pub(crate) use key::CHUNK_LIST;
 pub use key::ChunkKey;
-pub(super) use key::{ErasedKey, any_key, encode_list, read_key};
+pub(super) use key::{ErasedKey, any_key, encode_list, read_key, read_stored_list};
 pub(super) use loaded::{CapturedChunk, LoadedChunk, Residents, Stamp};
 pub(super) use reader::{ChunkReader, ChunkState, Content};
 pub(super) use relink::Linker;

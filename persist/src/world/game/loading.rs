@@ -62,6 +62,8 @@ impl<W: World, K: ChunkKey> Game<W, K> {
 
     /// Ends the game in progress and begins another. The saved entities are despawned, the sections
     /// are reset, the base and the unsaved chunks are dropped, and the starting chunks are generated.
+    ///
+    /// Afterwards the world has each resource that has an initial value, and none of the others.
     pub fn start_new(&mut self, world: &mut W) -> Result<Report> {
         let (stored, version) = (Stored::default(), self.settings.version);
         let chunks = match self.chunk_reader() {

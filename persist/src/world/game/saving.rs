@@ -7,13 +7,16 @@ use super::Game;
 use crate::Result;
 use crate::storage::lock;
 use crate::world::capture::Capturer;
-use crate::world::chunks::{CapturedChunk, ChunkState, Content, Residents, Stamp, encode_list};
+use crate::world::chunks::{
+    CapturedChunk, ChunkState, Content, Residents, Stamp, encode_list, read_stored_list,
+};
 use crate::world::commit::PendingSave;
 use crate::world::directory::IdIndex;
 use crate::world::info::Info;
 use crate::world::participant::Owners;
 use crate::world::references::Outgoing;
 use crate::world::region::Region;
+use crate::world::replacing::ReplaceGuard;
 use crate::world::snapshot::{Origin, read_contents};
 use crate::world::task::{Progress, guarded};
 use crate::world::{
@@ -61,7 +64,7 @@ impl<W: World, K: ChunkKey> Game<W, K> {
         });
         Ok(Snapshot {
             info: self.info(),
-            origin: Origin::Checkpoint,
+            origin: Origin::Checkpoint { purged: self.play.purged.clone() },
             header: self.play.header.clone(),
             global,
             chunks: chunks.collect(),
@@ -75,7 +78,7 @@ impl<W: World, K: ChunkKey> Game<W, K> {
     /// less the writing.
     pub fn has_unsaved_changes(&mut self, world: &W) -> Result<bool> {
         self.workers.files.drain();
-        let Some(base) = lock(&self.play.stored).base.clone() else { return Ok(true) };
+        let Some(base) = lock(&self.play.stored).latest().cloned() else { return Ok(true) };
         let (ids, listings) = read_contents(&base, self.settings.options)?;
         let capture = self.capture(world, Purpose::Comparison(&ids))?;
         self.pending(capture, true)?.differs_from(&base, &ids, &listings)
@@ -122,8 +125,19 @@ impl<W: World, K: ChunkKey> Game<W, K> {
             damaged: self.play.damaged.keys().cloned().collect(),
             stored: Arc::clone(&self.play.stored),
             originals: Arc::clone(&self.originals),
+            guard: self.replace_guard()?,
             options,
             report: capture.report,
+        })
+    }
+
+    pub(crate) fn replace_guard(&self) -> Result<ReplaceGuard> {
+        Ok(ReplaceGuard {
+            game: self.settings.id.clone(),
+            version: self.settings.version,
+            options: self.settings.options,
+            layout_checks: Arc::clone(&self.settings.registry()?.order.layout_checks),
+            listed_chunks: self.chunks.as_ref().map(|_| read_stored_list::<K> as _),
         })
     }
 
@@ -189,7 +203,7 @@ impl<W: World, K: ChunkKey> Game<W, K> {
             }
         }
         let global = capturer.global(residents.at_large, &self.play.carried, &mut reusable)?;
-        capturer.note_omissions();
+        capturer.note_omissions(&|key| key.downcast_ref().is_some_and(|key| self.is_loaded(key)));
         let report = capturer.report;
         self.play.reusable = reusable;
         Ok(Capture { global, chunks, report })

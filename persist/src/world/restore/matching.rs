@@ -119,6 +119,6 @@ impl<'a, W: World> Decoder<'a, W> {
                 format!("the save has a value for {stored}, and this build has one for {expected}");
             return Err(Error::new(ErrorKind::Mismatch, cause));
         }
-        columns.map_or(Ok(()), binding.check)
+        columns.map_or(Ok(()), |columns| (binding.check)(columns.layout()))
     }
 }

@@ -23,7 +23,9 @@ use super::{
     Status, World,
 };
 use crate::Result;
+use crate::archive::Archive;
 use crate::codec::support::attempt;
+use crate::storage::lock;
 
 /// What a restore does about entities that only the save, or only the world, has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -127,7 +129,7 @@ impl<'a, W: World, K: ChunkKey> Prepared<'a, W, K> {
     }
 
     fn change_world(&mut self) -> Result<Report> {
-        let Game { play, ids, .. } = &mut *self.game;
+        let Game { play, ids, workers, .. } = &mut *self.game;
         let sources = sources(self.snapshot, self.chunks);
         let mut decoded = self.decoded.take().expect("only `apply` takes it");
         let is_incomplete = decoded.has_new_failure
@@ -136,8 +138,16 @@ impl<'a, W: World, K: ChunkKey> Prepared<'a, W, K> {
             || self.snapshot.is_some_and(Snapshot::has_new_damage);
         let mut left_behind = Vec::new();
         if let Some(snapshot) = self.snapshot {
-            left_behind
-                .extend(mem::replace(play, Playthrough::resume(snapshot)).loaded.into_keys());
+            let is_settled = workers.files.is_idle();
+            let latest = lock(&play.stored).latest().filter(|_| is_settled).map(Archive::revision);
+            let mut loaded = mem::replace(play, Playthrough::resume(snapshot, latest)).loaded;
+            // A chunk that both have is written in place, as an entity is.
+            for chunk in
+                self.chunks.iter().filter(|chunk| matches!(chunk.content, Content::Saved(_)))
+            {
+                loaded.remove(&chunk.key);
+            }
+            left_behind.extend(loaded.into_keys());
             ids.continue_from(snapshot.info.last_id);
         }
         play.has_entities |= !decoded.placement.ids.is_empty();
@@ -149,6 +159,8 @@ impl<'a, W: World, K: ChunkKey> Prepared<'a, W, K> {
         self.game_takes_over(&mut decoded, &sources);
 
         let (registry, world) = (self.game.settings.registry()?, &mut *self.world);
+        let has_retired_values = (registry.iter())
+            .any(|binding| binding.retired && decoded.report.section(&binding.info.name).is_some());
         world.set_restoring(true);
         let left_behind = Vec::from_iter(left_behind.iter().map(|key| key as &dyn ErasedKey));
         evict(&registry, world, &decoded.removed, &left_behind, &mut decoded.report.refused);
@@ -160,7 +172,9 @@ impl<'a, W: World, K: ChunkKey> Prepared<'a, W, K> {
         self.generate(&mut report.chunks);
         self.fill_from_old_save(&mut report);
         self.run_hooks(&mut report);
-        self.stamp_chunks(&report);
+        if !is_incomplete && !has_retired_values {
+            self.stamp_chunks(&report);
+        }
         let is_from_file =
             self.snapshot.is_none_or(|snapshot| matches!(snapshot.origin, Origin::File { .. }));
         if is_from_file && (is_incomplete || !report.refused.is_empty()) {

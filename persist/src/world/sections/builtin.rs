@@ -86,10 +86,7 @@ impl<W: Holds<T>, T: Persist + 'static> Participant<W> for Resource<T> {
     }
 
     fn reset(&self, world: &mut W) {
-        match self.initial {
-            Some(initial) => world.modify_resource(|live| overwrite::<T, T>(live, initial())),
-            None => world.remove_resource(),
-        }
+        self.restore(world, self.initial.map(|initial| initial()));
     }
 }
 
@@ -159,6 +156,10 @@ impl<W: 'static, K: ChunkKey, T: Persist + 'static, S: BuildHasher + 'static> Ch
 
     fn restore(&self, world: &mut W, key: &K, saved: Option<T>) {
         self.0.set(world, key.clone(), saved);
+    }
+
+    fn keys(&self, world: &W) -> Vec<K> {
+        (self.0.get)(world).keys().cloned().collect()
     }
 }
 

@@ -13,11 +13,12 @@ use std::marker::PhantomData;
 use builtin::{ChunkMap, Component, EntityMap, Field, Resource, Retired};
 pub(super) use names::{may_refer, upgrades};
 pub(super) use per_entity::{EntitySection, Input, Notes, Staging};
-pub(super) use single::SingleSection;
+pub(super) use single::{IsLoaded, SingleSection};
 
 use super::{ChunkKey, ChunkParticipant, EntityParticipant, Holds, Participant, Stores, World};
 use crate::Result;
-use crate::codec::{Columns, Persist, Shape};
+use crate::codec::{Persist, Shape, check_via};
+use crate::layout::Layout;
 
 /// One named, versioned part of a save, for [`Game::with`](crate::Game::with).
 ///
@@ -39,6 +40,9 @@ pub struct Section<W: World, K = ()> {
     key: PhantomData<fn(K)>,
 }
 
+/// Fails with `TooNew` or `Mismatch` unless values with this layout can be read.
+pub(super) type LayoutCheck = fn(&Layout) -> Result<()>;
+
 /// A section with its value and key types erased.
 pub(super) struct Binding<W: World> {
     pub info: SectionInfo,
@@ -49,7 +53,7 @@ pub(super) struct Binding<W: World> {
     pub retired: bool,
     pub is_component: bool,
     pub shape: &'static Shape,
-    pub check: fn(&Columns) -> Result<()>,
+    pub check: LayoutCheck,
     pub kind: Kind<W>,
 }
 
@@ -99,7 +103,7 @@ impl<W: World, K> Section<W, K> {
         Self::new::<T, T, T>(Kind::World(single::of_world(Resource::<T> { initial: None })))
     }
 
-    /// A resource that goes back to `initial` in a new game, and when a save has no section for it.
+    /// A resource that is set to `initial` in a new game, and when a save has no section for it.
     pub fn resource_or<T: Persist + 'static>(initial: fn() -> T) -> Self
     where
         W: Holds<T>,
@@ -214,7 +218,7 @@ impl<W: World, K> Section<W, K> {
             retired: false,
             is_component: false,
             shape: Form::SHAPE,
-            check: Columns::check::<Form, T>,
+            check: check_via::<Form, T>,
             kind,
         };
         Self { binding, key: PhantomData }

@@ -5,11 +5,13 @@ use std::marker::PhantomData;
 
 use crate::codec::{Columns, Persist, ReferenceMap, RowError};
 use crate::error::ValuePath;
-use crate::world::{ChunkParticipant, Participant};
+use crate::world::{ChunkKey, ChunkParticipant, Owner, Participant};
 use crate::{Error, Options, Result};
 
 /// Which chunk is meant: the game's key, or `()` for the world.
 type AnyKey<'a> = &'a dyn Any;
+
+pub type IsLoaded<'a> = &'a dyn Fn(AnyKey<'_>) -> bool;
 
 pub trait SingleSection<W>: Send + Sync {
     /// `None` if the participant had nothing to save.
@@ -34,6 +36,9 @@ pub trait SingleSection<W>: Send + Sync {
     fn reset(&self, world: &mut W, key: AnyKey<'_>);
 
     fn revision(&self, world: &W) -> Option<u64>;
+
+    /// The chunks that have a value though they are not loaded.
+    fn strays(&self, world: &W, is_loaded: IsLoaded<'_>) -> Vec<Owner>;
 }
 
 /// A value, and the fields in it that refer to nobody.
@@ -55,13 +60,17 @@ trait Keyed<W>: Send + Sync {
     fn revision(&self, _world: &W) -> Option<u64> {
         None
     }
+
+    fn strays(&self, _world: &W, _is_loaded: IsLoaded<'_>) -> Vec<Owner> {
+        Vec::new()
+    }
 }
 
 pub fn of_world<W, P: Participant<W, Saved: Persist>>(participant: P) -> Box<dyn SingleSection<W>> {
     Box::new(OfWorld(participant))
 }
 
-pub fn of_chunk<W, K: 'static, P: ChunkParticipant<W, K, Saved: Persist>>(
+pub fn of_chunk<W, K: ChunkKey, P: ChunkParticipant<W, K, Saved: Persist>>(
     participant: P,
 ) -> Box<dyn SingleSection<W>> {
     Box::new(OfChunk(participant, PhantomData))
@@ -92,7 +101,7 @@ impl<W, P: Participant<W, Saved: Persist>> Keyed<W> for OfWorld<P> {
 
 struct OfChunk<P, K>(P, PhantomData<fn(K)>);
 
-impl<W, K: 'static, P: ChunkParticipant<W, K, Saved: Persist>> Keyed<W> for OfChunk<P, K> {
+impl<W, K: ChunkKey, P: ChunkParticipant<W, K, Saved: Persist>> Keyed<W> for OfChunk<P, K> {
     type Key = K;
     type Saved = P::Saved;
 
@@ -102,6 +111,11 @@ impl<W, K: 'static, P: ChunkParticipant<W, K, Saved: Persist>> Keyed<W> for OfCh
 
     fn restore(&self, world: &mut W, key: &K, saved: Option<P::Saved>) {
         self.0.restore(world, key, saved);
+    }
+
+    fn strays(&self, world: &W, is_loaded: IsLoaded<'_>) -> Vec<Owner> {
+        let keys = self.0.keys(world);
+        keys.iter().filter(|&key| !is_loaded(key)).map(|key| Owner::of_region(Some(key))).collect()
     }
 }
 
@@ -161,5 +175,9 @@ impl<W, P: Keyed<W>> SingleSection<W> for P {
 
     fn revision(&self, world: &W) -> Option<u64> {
         Keyed::revision(self, world)
+    }
+
+    fn strays(&self, world: &W, is_loaded: IsLoaded<'_>) -> Vec<Owner> {
+        Keyed::strays(self, world, is_loaded)
     }
 }
