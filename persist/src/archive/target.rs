@@ -9,7 +9,7 @@ use super::head::{HEAD_BYTES, archive_head};
 use super::output::Output;
 use super::record::Extent;
 use super::{Archive, Changes, Progress, Revision};
-use crate::storage::{Blob, Location, Update, lock};
+use crate::storage::{Blob, Location, Update, lock, no_such_file};
 use crate::{Error, ErrorKind, Result};
 
 /// Dead space below this is never worth a copy.
@@ -69,7 +69,7 @@ impl<'a> Target<'a> {
         let update = location.update()?;
         let current = location.naming(|| match update.current() {
             Some(blob) => Archive::from_blob(&location, blob),
-            None => Err(Error::new(NotFound, "there is no such file")),
+            None => Err(no_such_file()),
         });
         match current {
             Err(error) if !matches!(error.kind(), NotFound | NotASave | Damaged) => Err(error),

@@ -132,7 +132,7 @@ pub(super) fn bad_name(name: &str) -> Error {
     Error::new(ErrorKind::Misuse, format!("`{name}` is not a plain file name"))
 }
 
-pub(super) fn no_such_file() -> Error {
+pub(crate) fn no_such_file() -> Error {
     Error::new(ErrorKind::NotFound, "there is no such file")
 }
 

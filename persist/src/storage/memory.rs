@@ -1,10 +1,10 @@
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use super::backend::{
     changed_by_another, check_name, no_such_file, overwrite_start, read_slice_at,
 };
-use super::{Blob, Listed, Stamp, Stat, Storage, Update};
+use super::{Blob, Listed, Stamp, Stat, Storage, Update, lock};
 use crate::Result;
 
 /// Files in memory. Clones share them.
@@ -30,11 +30,6 @@ struct MemoryUpdate {
     current: Option<(Arc<MemoryFile>, Stamp)>,
     kept: Option<usize>,
     written: Vec<u8>,
-}
-
-/// Locks data that is consistent between any two statements, so that a panic cannot spoil it.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Memory {

@@ -22,9 +22,11 @@ mod folder;
 mod indexed_db;
 mod location;
 mod memory;
+mod mutex;
 #[cfg(all(feature = "s3", not(target_family = "wasm")))]
 mod s3;
 
+pub(crate) use backend::no_such_file;
 pub use backend::{Blob, Listed, Stamp, Stat, Storage, Update};
 pub use card::Card;
 pub use conformance::check_conformance;
@@ -33,6 +35,6 @@ pub use folder::Folder;
 pub use indexed_db::IndexedDb;
 pub use location::Location;
 pub use memory::Memory;
-pub(crate) use memory::lock;
+pub(crate) use mutex::lock;
 #[cfg(all(feature = "s3", not(target_family = "wasm")))]
 pub use {object_store, s3::S3};
