@@ -13,7 +13,7 @@ pub(super) const HEAD_BYTES: usize = PREAMBLE_BYTES + 2 * SLOT_BYTES;
 
 /// Identifies what a file holds. It differs after each commit, and a copy of the file shares it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Revision(pub u64);
+pub struct Revision(pub(crate) u64);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Form {

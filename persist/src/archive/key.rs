@@ -10,7 +10,7 @@ use crate::error::Printable;
 pub enum Key {
     /// The only entry of a file made by [`to_vec`](crate::to_vec) or [`save`](crate::save).
     Value,
-    /// What persist knows of the game: its id, its versions, its loaded chunks.
+    /// What persist knows of the game: its id, its versions, the last id that it allocated.
     Info,
     /// The game's own header, for its menus.
     Header,

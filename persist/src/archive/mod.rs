@@ -44,7 +44,7 @@ pub use changes::{Changes, Progress};
 pub use entry::{Entry, Fingerprint, Part};
 pub use head::Revision;
 pub use key::Key;
-pub use reader::{Archive, Listing};
+pub use reader::{Archive, ListedEntry};
 pub use salvage::{Loss, Salvage};
 pub(crate) use span::Span;
 pub(crate) use survey::{Survey, SurveyedPart};

@@ -45,7 +45,7 @@ enum Content {
 /// One entry in a list of an archive's entries.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Listing {
+pub struct ListedEntry {
     /// Its key.
     pub key: Key,
     /// The bytes that it takes in the file.
@@ -168,27 +168,28 @@ impl Archive {
     }
 
     /// Every entry but the chunks, in key order. Each lost page of the index is one error.
-    pub fn globals(&self) -> impl Iterator<Item = Result<Listing>> {
-        let value = Listing { key: Key::Value, size: self.stat().size };
+    pub fn globals(&self) -> impl Iterator<Item = Result<ListedEntry>> {
+        let value = ListedEntry { key: Key::Value, size: self.stat().size };
         let value = self.commit().is_none().then_some(Ok(value));
         value.into_iter().chain(self.list(Space::Globals))
     }
 
     /// Every chunk, in key order. Each lost page of the index is one error.
-    pub fn chunks(&self) -> impl Iterator<Item = Result<Listing>> {
+    pub fn chunks(&self) -> impl Iterator<Item = Result<ListedEntry>> {
         self.list(Space::Chunks)
     }
 
-    fn list(&self, space: Space) -> impl Iterator<Item = Result<Listing>> {
+    fn list(&self, space: Space) -> impl Iterator<Item = Result<ListedEntry>> {
         let found = self.commit().into_iter().flat_map(move |commit| {
             let gaps = commit.index(space).gaps.iter().map(|gap| Ok(Found::Gap(gap.clone())));
             commit.walk(space).chain(gaps)
         });
         found.map(|found| {
             self.location().naming(|| match found? {
-                Found::Item(item) => {
-                    Ok(Listing { key: Key::from_bytes(&item.key)?, size: item.link.extent.size() })
-                }
+                Found::Item(item) => Ok(ListedEntry {
+                    key: Key::from_bytes(&item.key)?,
+                    size: item.link.extent.size(),
+                }),
                 Found::Gap(_) => Err(Gap::error()),
             })
         })

@@ -1,4 +1,5 @@
-//! Values to columns and back. You need this module only to implement [`Persist`] by hand.
+//! Values to columns and back. You need this module only to implement [`Persist`] by hand, or to
+//! lend a [`Context`] to hooks with no [`Game`](crate::Game).
 
 pub(crate) mod body;
 mod budget;
@@ -22,7 +23,7 @@ pub(crate) mod support;
 #[cfg(test)]
 mod tests;
 mod types;
-mod value;
+pub(crate) mod value;
 mod writer;
 
 pub(crate) use columns::Columns;
@@ -46,7 +47,7 @@ pub(crate) use serde_field::encode as serde_bytes;
 pub(crate) use single::{
     check, check_via, decode, encode, encode_loadable, layout_of, parse_layout,
 };
-pub use value::{Difference, Record, Value};
+pub use value::Value;
 pub(crate) use value::{ValueRows, read_values};
 pub use writer::Writer;
 pub(crate) use writer::filler::Filler;

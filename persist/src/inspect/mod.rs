@@ -24,3 +24,5 @@ pub use save::AnySave;
 #[cfg(feature = "cli")]
 pub(crate) use save::{OpenEntry, contents_key};
 pub use table::{Row, Table};
+
+pub use crate::codec::value::{Difference, NamedFields};

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 /// A value of fixed size. `usize` and `isize` are saved as `U64` and `I64`.
 // The order is part of the format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
 #[allow(missing_docs, reason = "each is the Rust type of that name")]
 pub enum Scalar {
     Bool,

@@ -8,7 +8,7 @@ use super::label::Label;
 use super::run::Run;
 use super::state::{Check, ValueCheck, check_layout, load_value, read_world, restore_world};
 use super::{Kind, Record, ResumeError, Saves};
-use crate::archive::{Archive, Key, Listing};
+use crate::archive::{Archive, Key, ListedEntry};
 use crate::world::{ChunkKey, Job, Snapshot, Task, World};
 use crate::{Game, Persist, Report, Result};
 
@@ -193,7 +193,7 @@ fn previous_commit(file: &Archive) -> Result<Option<Archive>> {
     if file.fell_back().is_some() { Ok(Some(file.clone())) } else { file.previous() }
 }
 
-fn verify(commit: &Archive, mut entries: impl Iterator<Item = Result<Listing>>) -> Result<()> {
+fn verify(commit: &Archive, mut entries: impl Iterator<Item = Result<ListedEntry>>) -> Result<()> {
     entries.try_for_each(|listing| commit.read(&listing?.key).map(drop))
 }
 

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, HashSet};
 use super::values::{Comparison, Reading, Side, Waiting};
 use crate::archive::Key;
 use crate::cli::verify;
-use crate::codec::{Difference, Place, Walker};
+use crate::codec::{Place, Walker};
 use crate::error::Step;
-use crate::inspect::{OpenEntry, Table};
+use crate::inspect::{Difference, OpenEntry, Table};
 use crate::{ErrorKind, Result, Value};
 
 /// The place under which entities themselves come, go and move.

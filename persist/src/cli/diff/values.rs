@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::hash::Hash;
 
 use crate::cli::json::fields;
-use crate::codec::{Difference, Opened, Place, Role, Walker};
+use crate::codec::{Opened, Place, Role, Walker};
 use crate::error::Step;
+use crate::inspect::Difference;
 use crate::layout::{Layout, Node};
 use crate::{Result, Value};
 

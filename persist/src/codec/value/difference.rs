@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::hash::Hash;
 
-use super::{Record, Value};
+use super::{NamedFields, Value};
 use crate::codec::stack;
 use crate::error::{Step, ValuePath};
 
@@ -68,7 +68,7 @@ impl Search {
         }
     }
 
-    fn fields(&mut self, old: &Record, new: &Record) {
+    fn fields(&mut self, old: &NamedFields, new: &NamedFields) {
         stack::with_room(0, || {
             self.by_key(&old.fields, &new.fields, |name| Step::Field(name.to_string()))
         });

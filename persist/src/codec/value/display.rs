@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Record, Value};
+use super::{NamedFields, Value};
 use crate::codec::stack;
 use crate::error::Printable;
 
@@ -63,7 +63,7 @@ impl Printer {
         }
     }
 
-    fn record(self, record: &Record, f: &mut Formatter<'_>) -> fmt::Result {
+    fn record(self, record: &NamedFields, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, "{}", Printable(&record.name))?;
         let fields = record.fields.iter();
         match record.fields.as_slice() {

@@ -53,13 +53,13 @@ pub enum Value {
     /// A tuple.
     Tuple(Vec<Value>),
     /// A struct, under its name in files.
-    Struct(Record),
+    Struct(NamedFields),
     /// An enum's value, under the name of its variant.
-    Variant(Record),
+    Variant(NamedFields),
 }
 
 /// The fields of a struct or variant. Those of a tuple struct are named by their slots.
-pub struct Record {
+pub struct NamedFields {
     /// The name of the struct or variant.
     pub name: Arc<str>,
     /// The fields and their names, in slot order.
@@ -92,7 +92,7 @@ impl Value {
             }
             Self::List(values) | Self::Tuple(values) => Identity::Values(values),
             Self::Map(entries) => Identity::Entries(entries),
-            Self::Struct(record) | Self::Variant(record) => Identity::Record(record),
+            Self::Struct(record) | Self::Variant(record) => Identity::Fields(record),
         }
     }
 }
@@ -103,7 +103,7 @@ enum Identity<'a> {
     Bytes(&'a [u8]),
     Values(&'a [Value]),
     Entries(&'a [(Value, Value)]),
-    Record(&'a Record),
+    Fields(&'a NamedFields),
 }
 
 impl PartialEq for Value {
@@ -120,38 +120,38 @@ impl Hash for Value {
     }
 }
 
-impl Record {
+impl NamedFields {
     fn field(&self, name: &str) -> Option<&Value> {
         self.fields.iter().find(|field| &*field.0 == name).map(|field| &field.1)
     }
 }
 
-// Every level of a recursive value is a record, so these keep all walks within the stack.
+// Every level of a recursive value has named fields, so these keep all walks within the stack.
 
-impl Clone for Record {
+impl Clone for NamedFields {
     fn clone(&self) -> Self {
         stack::with_room(0, || Self { name: Arc::clone(&self.name), fields: self.fields.clone() })
     }
 }
 
-impl PartialEq for Record {
+impl PartialEq for NamedFields {
     fn eq(&self, other: &Self) -> bool {
         stack::with_room(0, || self.name == other.name && self.fields == other.fields)
     }
 }
 
-impl Eq for Record {}
+impl Eq for NamedFields {}
 
-impl Hash for Record {
+impl Hash for NamedFields {
     fn hash<H: Hasher>(&self, state: &mut H) {
         stack::with_room(0, || (&self.name, &self.fields).hash(state));
     }
 }
 
-impl fmt::Debug for Record {
+impl fmt::Debug for NamedFields {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         stack::with_room(0, || {
-            f.debug_struct("Record")
+            f.debug_struct("NamedFields")
                 .field("name", &self.name)
                 .field("fields", &self.fields)
                 .finish()
@@ -159,7 +159,7 @@ impl fmt::Debug for Record {
     }
 }
 
-impl Drop for Record {
+impl Drop for NamedFields {
     fn drop(&mut self) {
         stack::with_room(0, || self.fields.clear());
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Record, Value};
+use super::{NamedFields, Value};
 use crate::Result;
 use crate::codec::plan::{Plan, Role};
 use crate::codec::reader::Item;
@@ -124,8 +124,10 @@ impl Reader<'_> {
             }
         }
         Ok(match (record.role, self.type_name(at)) {
-            (Role::Variant, _) => Value::Variant(Record { name: Arc::clone(&record.name), fields }),
-            (_, Some(name)) => Value::Struct(Record { name: Arc::clone(name), fields }),
+            (Role::Variant, _) => {
+                Value::Variant(NamedFields { name: Arc::clone(&record.name), fields })
+            }
+            (_, Some(name)) => Value::Struct(NamedFields { name: Arc::clone(name), fields }),
             (_, None) => Value::Tuple(fields.into_iter().map(|(_, value)| value).collect()),
         })
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Record, Value};
+use super::{NamedFields, Value};
 use crate::codec::plan::{Plan, Role};
 use crate::codec::{Place, Scalar, Writer};
 use crate::error::Step;
@@ -101,7 +101,7 @@ impl ValueWriter<'_> {
         writer.end_row()
     }
 
-    fn record(&self, record: &Record, writer: &mut Writer<'_>, at: Place) -> Result<()> {
+    fn record(&self, record: &NamedFields, writer: &mut Writer<'_>, at: Place) -> Result<()> {
         let places: Vec<Place> =
             self.plan[at].parts().filter(|&part| self.plan[part].role != Role::Absent).collect();
         let values = places.iter().enumerate().map(|(position, &part)| {
