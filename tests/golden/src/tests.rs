@@ -5,7 +5,7 @@ use persist::Saves;
 use persist::archive::Archive;
 use persist::saves::Kind;
 
-use crate::values::{Values, values};
+use crate::values::{Values, counters_in_turn, values};
 use crate::world::{Chest, Day, ROOMS, Seeks, game};
 
 fn golden(name: &str) -> PathBuf {
@@ -20,6 +20,7 @@ fn the_lock_and_its_fixtures_load() {
 #[test]
 fn every_encoding_and_kind_of_type_loads() {
     assert!(persist::load::<Values>(golden("values.sav")).unwrap() == values());
+    assert!(persist::load::<Vec<u32>>(golden("lag.sav")).unwrap() == counters_in_turn());
 }
 
 #[test]

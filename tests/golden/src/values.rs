@@ -1,4 +1,4 @@
-//! What `values.sav` holds.
+//! What `values.sav` and `lag.sav` hold.
 #![allow(missing_docs, reason = "the names say what each field is there to cover")]
 
 use std::collections::{BTreeSet, HashMap};
@@ -124,4 +124,11 @@ pub fn values() -> Values {
         recursive: (Expression::Sum { parts: vec![negated(1), Expression::Number(2)] }, negated(3)),
         heavy: Box::new((heavy(0), heavy(1024))),
     }
+}
+
+/// What `lag.sav` holds: seven counters that take turns.
+pub fn counters_in_turn() -> Vec<u32> {
+    let mut counters = column(7, |counter| noise(counter) as u32 / 2);
+    (0..7000).for_each(|row| counters.push(counters[row as usize] + (noise(row) % 16) as u32));
+    counters
 }
