@@ -26,8 +26,11 @@ pub struct Values {
     #[persist(serde)]
     address: Ipv4Addr,
     recursive: (Expression, Expression),
-    heavy: Box<(Four<Four<Four<Four<Four<u8>>>>>, Four<Four<Four<Four<Four<u8>>>>>)>,
+    heavy: Box<(Heavy, Heavy)>,
 }
+
+/// Large enough for its columns to be shared.
+type Heavy = Four<Four<Four<Four<Four<u8>>>>>;
 
 /// Each field has the pattern that one encoding is for.
 #[derive(Persist, Debug, PartialEq)]
