@@ -109,3 +109,23 @@ fn a_slot_moves_away_from_a_newer_world_and_the_older_build_finds_its_own_again(
     assert_eq!(party.leader, Some(OldHero { gold: 3 }));
     Ok(())
 }
+
+#[test]
+fn a_slot_of_another_type_is_kept_when_it_is_written_over() -> Result<()> {
+    #[derive(Persist)]
+    #[persist(name = "test.Champion", was = "test.Hero")]
+    struct Renamed {
+        gold: u32,
+    }
+
+    let memory = Memory::new();
+    let slots = || Slots::new(open(&memory), 1);
+    let (mut game, party) = build::<OldHero>();
+    slots().write(0, &Renamed { gold: 1 })?;
+    assert!(slots().write(0, &OldHero { gold: 2 })?.beside.is_some());
+    assert!(slots().write(0, &OldHero { gold: 3 })?.beside.is_none());
+    assert!(slots().write(0, (&mut game, &party))?.beside.is_some());
+    assert!(slots().write(0, &OldHero { gold: 4 })?.beside.is_some());
+    assert_eq!((slots().load::<OldHero>(0)?.gold, files(&memory).len()), (4, 4));
+    Ok(())
+}

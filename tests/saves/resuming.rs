@@ -111,9 +111,9 @@ fn the_previous_save_is_offered_when_the_newest_is_damaged() {
         assert_eq!(previous.header().unwrap(), Some(header("old")));
         assert_eq!(saves.resume::<Vec<u8>>(&previous, SOLO).unwrap().confirm(), old);
 
-        save(&saves, To::Quick, 3);
-        assert_eq!(contents(&saves), [(Kind::Quick, 3)]);
-        assert!(!latest(&saves).is_damaged());
+        let record = saves.save(To::Quick, &vec![3_u8]).unwrap().record;
+        assert!(record.file() == file && !latest(&saves).is_damaged());
+        assert_eq!(saves.resume::<Vec<u8>>(&record, SOLO).unwrap().confirm(), [3]);
     }
 }
 

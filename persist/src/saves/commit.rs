@@ -167,7 +167,7 @@ impl Save {
 }
 
 impl Store {
-    /// Whether `check` finds types of a later release in a file. If so, it is held from now on.
+    /// Whether `check` finds types in a file that this build cannot read. If so, it is held from now on.
     pub fn turns_out_held(
         &self,
         row: &Row,
@@ -176,7 +176,7 @@ impl Store {
         use ErrorKind::{Damaged, Mismatch, NotASave, NotFound, TooNew};
         match Archive::open(self.location(&row.file)?).and_then(|archive| check(&archive)) {
             Err(error) if error.kind() == TooNew => self.note_held(row, Held::TooNew),
-            Ok(Loss::NewerValues) => self.hold_for_refusals(row),
+            Ok(Loss::UnreadableValues) => self.hold_for_refusals(row),
             Err(error) if !matches!(error.kind(), Damaged | Mismatch | NotASave | NotFound) => {
                 return Err(error);
             }

@@ -25,7 +25,7 @@ pub struct Record {
 pub enum Held {
     /// A later release wrote it.
     TooNew,
-    /// A load of it refused values, or would find a world's types too new. Later saves may lack them.
+    /// A load of it refused values, or would fail on some of its types. Later saves may lack them.
     Refusals,
     /// Another writer saved to it while its run was being played here.
     ChangedElsewhere,

@@ -218,8 +218,12 @@ fn loadable<T: Persist>(value: &T, game: &Identity) -> Result<Entry> {
 }
 
 pub(super) fn check_layout<T: Persist>(archive: &Archive) -> Result<Loss> {
-    value_entry(archive)?.parts.iter().try_for_each(|part| codec::check::<T>(&part.layout))?;
-    Ok(Loss::Nothing)
+    let check =
+        |entry: Entry| entry.parts.iter().try_for_each(|part| codec::check::<T>(&part.layout));
+    match value_entry(archive).and_then(check) {
+        Err(error) if error.kind() == ErrorKind::Mismatch => Ok(Loss::UnreadableValues),
+        checked => checked.map(|()| Loss::Nothing),
+    }
 }
 
 impl Payload for Captured<'_, EncodedValue> {

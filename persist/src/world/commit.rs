@@ -85,9 +85,8 @@ impl PendingSave {
                 Ok((self.is_original(current), current.read(&Key::Record).unwrap_or_default()))
             }
             Ok(current) => {
-                let is_no_game = matches!(current.fingerprint(&Key::Info), Ok(None));
-                let is_newer = self.guard.check(current)? == Loss::NewerValues;
-                Ok((is_newer || is_no_game || self.is_original(current), None))
+                let is_unreadable = self.guard.check(current)? == Loss::UnreadableValues;
+                Ok((is_unreadable || self.is_original(current), None))
             }
             Err(error) => Ok((error.kind() == ErrorKind::NotASave, None)),
         })?;
