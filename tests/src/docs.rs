@@ -1,4 +1,7 @@
 //! Compiles and runs every Rust block of the manual.
+//!
+//! A block that marks a component or a resource is a `standalone_crate`, or the games of all other
+//! blocks would save that type too.
 
 #[doc = include_str!("../../docs/types.md")]
 struct Types;
