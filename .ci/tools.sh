@@ -12,13 +12,16 @@ conda_environment() {
     echo "$*" >"$prefix/installed"
 }
 
-# debian_package COMMAND PACKAGE: installs the package, unless the command is on the path.
-debian_package() {
-    command -v "$1" >/dev/null && return
+debian_install() {
     local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=600)
     ((EUID == 0)) || apt=(sudo "${apt[@]}")
     "${apt[@]}" update
-    "${apt[@]}" install --yes --no-install-recommends "$2" >/dev/null
+    "${apt[@]}" install --yes --no-install-recommends "$1" >/dev/null
+}
+
+# debian_package COMMAND PACKAGE: installs the package, unless the command is on the path.
+debian_package() {
+    command -v "$1" >/dev/null || debian_install "$2"
 }
 
 # Switches to a Rust that has the standard libraries of the other targets, and to a target folder
