@@ -104,7 +104,7 @@ impl<'a> Output<'a> {
 
     fn persist(&self) -> TokenStream {
         let (shape, write, build, keep) = (self.shape(), self.write(), self.build(), self.keep());
-        let nature = self.nature();
+        let (nature, inlining) = (self.nature(), self.read_inlining());
         let signature = quote! {
             (__reader: &mut __p::Reader<'_>, __at: __p::Place) -> __p::Result<Self, __p::Refused>
         };
@@ -120,7 +120,7 @@ impl<'a> Output<'a> {
             #nature
             #[inline]
             fn write(__value: &Self, __writer: &mut __p::Writer<'_>, __at: __p::Place) { #write }
-            #[inline]
+            #inlining
             fn read #signature { #read }
             #keep
         };

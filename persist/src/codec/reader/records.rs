@@ -58,9 +58,13 @@ impl Reader<'_> {
         self.damaged("a value is of a variant that its enum does not have")
     }
 
-    #[inline]
+    // A call between this and `Form::read` would pass the value through memory once more.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn field<Form: Persist<T>, T>(&mut self, at: Place) -> Result<T, Refused> {
-        self.member(at, Form::read)
+        match Form::read(self, at) {
+            Ok(value) => Ok(value),
+            Err(_) => Err(self.abandon_record(at)),
+        }
     }
 
     /// Reads a field that may be an array, lengthened since it was saved.

@@ -33,7 +33,7 @@ macro_rules! library_struct {
         const NATURE: $crate::codec::Nature =
             $crate::codec::Nature::record(&[$(<$form as $crate::Persist<$type>>::NATURE),*]);
 
-        #[inline]
+        #[inline(always)]
         fn pack($value: &$target, row: &mut $crate::codec::PackedRow<'_>) {
             $(<$form as $crate::Persist<$type>>::pack($get, row);)*
         }
