@@ -92,8 +92,8 @@ fn add<W: Ecs>(results: &Results<Contender>, report: &mut Report) {
         [Threads::Default, Threads::One].map(|threads| results.of(Contender::Persist(threads)));
     let [own, stall, copy] =
         [Contender::Own, Contender::Stall, Contender::Copy].map(|key| results.of(key));
-    let directions: [(&str, fn(Lap) -> Duration); 2] =
-        [("saving", |lap| lap.save), ("loading", |lap| lap.load)];
+    type Time = fn(Lap) -> Duration;
+    let directions: [(&str, Time); 2] = [("saving", |lap| lap.save), ("loading", |lap| lap.load)];
     for ((direction, time), goal) in directions.into_iter().zip(W::GOALS) {
         let what = format!("{} world: {direction} speed, against {}", W::NAME, W::PEER);
         let [ratio, alone] = [ours, alone].map(|lap| time(own).div_duration_f64(time(lap)));
