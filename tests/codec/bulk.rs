@@ -33,12 +33,12 @@ fn particle(id: usize) -> Particle {
 }
 
 #[test]
-fn rows_of_plain_numbers_give_the_same_bytes_from_a_slice_as_one_by_one() {
-    for count in [31, 32, 33, 40_000] {
+fn a_slice_gives_the_same_bytes_as_an_iterator() {
+    for count in [7, 8, 128, 129, 40_000] {
         let slice: Vec<_> = (0..count).map(particle).collect();
-        let one_by_one: VecDeque<_> = slice.iter().cloned().collect();
+        let iterated: VecDeque<_> = slice.iter().cloned().collect();
         let bytes = persist::to_vec(&slice).unwrap();
-        assert!(bytes == persist::to_vec(&one_by_one).unwrap());
+        assert!(bytes == persist::to_vec(&iterated).unwrap());
         assert!(persist::from_slice::<Vec<Particle>>(&bytes).unwrap() == slice);
     }
 }
@@ -76,4 +76,19 @@ fn hash_maps_with_keys_of_plain_numbers_are_saved_in_ascending_order() {
     // These differ only past the bits that the quick way looks at.
     check(|number| (if number < 0 { i64::MIN } else { i64::MAX }, number));
     check(i128::from);
+}
+
+#[test]
+fn hash_maps_of_any_size_are_saved_in_the_order_of_their_keys() {
+    for count in [63, 64, 5000, 40_000_u64] {
+        // Most keys crowd at one end, where their highest bytes cannot tell them apart.
+        let keys = (0..count).map(|number| if number % 9 == 0 { number << 40 } else { number });
+        let numbers: HashMap<u64, u8> = keys.clone().zip((0..=255).cycle()).collect();
+        let ordered = BTreeMap::from_iter(numbers.clone());
+        assert!(persist::to_vec(&numbers).unwrap() == persist::to_vec(&ordered).unwrap());
+
+        let texts: HashMap<String, u64> = keys.map(|key| (format!("é{key:020}"), key)).collect();
+        let ordered = BTreeMap::from_iter(texts.clone());
+        assert!(persist::to_vec(&texts).unwrap() == persist::to_vec(&ordered).unwrap());
+    }
 }

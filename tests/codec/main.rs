@@ -1,5 +1,6 @@
 //! Single values: which types round-trip, what is refused, and how.
 
+mod batches;
 mod bulk;
 mod determinism;
 mod errors;

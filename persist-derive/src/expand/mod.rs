@@ -9,11 +9,13 @@ mod guard;
 mod hooks;
 mod nature;
 mod read;
+mod read_batch;
 mod shape;
 mod snapshots;
 mod unsaved_variants;
 mod upgrade;
 mod write;
+mod write_batch;
 
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -104,7 +106,8 @@ impl<'a> Output<'a> {
 
     fn persist(&self) -> TokenStream {
         let (shape, write, build, keep) = (self.shape(), self.write(), self.build(), self.keep());
-        let (nature, inlining) = (self.nature(), self.read_inlining());
+        let (nature, batch) = (self.nature(), self.write_batch());
+        let read_batch = self.read_batch();
         let signature = quote! {
             (__reader: &mut __p::Reader<'_>, __at: __p::Place) -> __p::Result<Self, __p::Refused>
         };
@@ -117,11 +120,13 @@ impl<'a> Output<'a> {
         };
         let persist = quote! {
             const SHAPE: &'static __p::Shape = #shape;
-            #nature
+            const NATURE: __p::Nature = #nature;
             #[inline]
             fn write(__value: &Self, __writer: &mut __p::Writer<'_>, __at: __p::Place) { #write }
-            #inlining
+            #batch
+            #[inline]
             fn read #signature { #read }
+            #read_batch
             #keep
         };
         let persist = self.implement(quote!(__p::Persist), persist);
@@ -196,6 +201,16 @@ fn form(field: &Field) -> TokenStream {
         Some(Route::Serde) => quote_spanned!(at(ty)=> <__p::Serde as __p::Persist<#ty>>),
         Some(Route::Via(via)) => quote_spanned!(at(via)=> <#via as __p::Persist<#ty>>),
         Some(Route::With(module)) => quote_spanned!(at(module)=> <#module::Saved as __p::Persist>),
+    }
+}
+
+/// The type that has that implementation.
+fn form_type(field: &Field) -> TokenStream {
+    match &field.route {
+        None => field.ty.to_token_stream(),
+        Some(Route::Serde) => quote_spanned!(at(&field.ty)=> __p::Serde),
+        Some(Route::Via(via)) => via.to_token_stream(),
+        Some(Route::With(module)) => quote_spanned!(at(module)=> #module::Saved),
     }
 }
 

@@ -6,60 +6,123 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 
-use super::{Output, at, default_value, local, number};
+use super::{Output, at, default_value, form_type, local, number};
 use crate::attributes::Route;
 use crate::model::{Body, Era, Field, Record, Variant};
 
+/// A wider record reads each field through a call. Where speed counts, it is read in batches.
+const MOST_INLINED_FIELDS: usize = 6;
+
+/// The expressions through which a value gets its stored parts. Each returns early on a refusal.
+pub trait Source {
+    /// Statements that set `__slot` to the slot of an enum's variant.
+    fn variant(&self) -> TokenStream;
+
+    /// Statements that come before the fields of a variant.
+    fn enter(&self, _variant: &Variant) -> TokenStream {
+        quote!()
+    }
+
+    /// The result for a slot that no variant has.
+    fn unknown_variant(&self) -> TokenStream;
+
+    fn field(&self, variant: Option<&Variant>, field: &Field) -> TokenStream;
+
+    /// Statements that pass over a stored field.
+    fn discard(&self, field: &Field) -> TokenStream;
+
+    /// Turns the result of an upgrade into that of reading.
+    fn accept(&self, result: TokenStream) -> TokenStream;
+}
+
+/// Takes each part from `__reader`.
+struct Row<'a>(&'a Output<'a>);
+
+impl Source for Row<'_> {
+    fn variant(&self) -> TokenStream {
+        quote!(let (__slot, __fields) = __reader.variant(__at, __fields)?;)
+    }
+
+    fn unknown_variant(&self) -> TokenStream {
+        quote!(__p::Err(__reader.unknown_variant()))
+    }
+
+    fn field(&self, variant: Option<&Variant>, field: &Field) -> TokenStream {
+        let fields =
+            variant.map_or_else(|| self.0.model.fields().count(), |it| it.record.saved.len());
+        or_return(self.0.read_field(field, fields <= MOST_INLINED_FIELDS))
+    }
+
+    fn discard(&self, field: &Field) -> TokenStream {
+        let slot = number(field.slot.number);
+        quote!(__reader.discard(__fields.slot(#slot))?;)
+    }
+
+    fn accept(&self, result: TokenStream) -> TokenStream {
+        quote!(__reader.accept(#result))
+    }
+}
+
 impl Output<'_> {
     pub fn build(&self) -> TokenStream {
-        let eras = self.model.eras().into_iter().map(|era| {
-            let (read, last) = (self.read_era(&era), number(*era.versions.end()));
-            match era.exit {
-                Some(_) => quote!(if __fields.version() <= #last { #read } else),
-                None => quote!({ #read }),
-            }
-        });
+        let read = self.read_eras(&Row(self));
         quote! {
             if const { <Self as __p::Persist>::NATURE.is_open() } && __reader.must_descend(__at) {
                 return __reader.deeper(__at, <Self as __p::Derived>::build);
             }
             let __fields = __reader.parts(__at);
-            #(#eras)*
+            #read
         }
     }
 
-    fn read_era(&self, era: &Era) -> TokenStream {
+    /// Builds a value of the version that `__fields` has.
+    pub fn read_eras(&self, source: &dyn Source) -> TokenStream {
+        let eras = self.model.eras().into_iter().map(|era| {
+            let (read, last) = (self.read_era(&era, source), number(*era.versions.end()));
+            match era.exit {
+                Some(_) => quote!(if __fields.version() <= #last { #read } else),
+                None => quote!({ #read }),
+            }
+        });
+        eras.collect()
+    }
+
+    fn read_era(&self, era: &Era, source: &dyn Source) -> TokenStream {
         if let Body::Struct(record) | Body::Converted(record, _) = &self.model.body {
-            return self.read_record(era, None, record);
+            return self.read_record(era, None, record, source);
         }
         let arms = self.model.records_at(*era.versions.end()).into_iter();
         let arms = arms.map(|(variant, record)| {
             let slot = variant.map(|variant| number(variant.slot.number));
-            let read = self.read_record(era, variant, record);
-            quote!(#slot => { #read })
+            let read = self.read_record(era, variant, record, source);
+            let enter = variant.map(|variant| source.enter(variant));
+            quote!(#slot => { #enter #read })
         });
-        quote! {
-            let (__slot, __fields) = __reader.variant(__at, __fields)?;
-            match __slot { #(#arms)* _ => __p::Err(__reader.unknown_variant()) }
-        }
+        let (variant, unknown) = (source.variant(), source.unknown_variant());
+        quote!(#variant match __slot { #(#arms)* _ => #unknown })
     }
 
-    fn read_record(&self, era: &Era, variant: Option<&Variant>, record: &Record) -> TokenStream {
+    fn read_record(
+        &self,
+        era: &Era,
+        variant: Option<&Variant>,
+        record: &Record,
+        source: &dyn Source,
+    ) -> TokenStream {
         let first = variant.map_or(1, |variant| variant.slot.since).max(*era.versions.start());
         let last = *era.versions.end();
         let reads = record.saved.iter().map(|field| {
             let (local, slot) = (local(field), &field.slot);
             if !slot.exists_at(last) {
-                let number = number(slot.number);
                 let is_stored = slot.since <= last && slot.exists_at(first.max(slot.since));
-                return is_stored.then(|| quote!(__reader.discard(__fields.slot(#number))?;));
+                return is_stored.then(|| source.discard(field));
             }
-            let read = self.read_field(field);
+            let read = source.field(variant, field);
             if slot.since <= first {
-                return Some(quote!(let #local = #read?;));
+                return Some(quote!(let #local = #read;));
             }
             let (since, default) = (number(slot.since), default_value(&field.default, &field.ty));
-            Some(quote!(let #local = if __fields.version() >= #since { #read? } else { #default };))
+            Some(quote!(let #local = if __fields.version() >= #since { #read } else { #default };))
         });
 
         let values = |field: &Field| local(field).into_token_stream();
@@ -68,33 +131,29 @@ impl Output<'_> {
             quote!(__p::Ok(#value))
         } else {
             let snapshot = self.snapshots.construct(last, variant, record, values);
-            let upgraded = self.call_upgrade(last, snapshot);
-            quote!(__reader.accept(#upgraded))
+            source.accept(self.call_upgrade(last, snapshot))
         };
         quote!(#(#reads)* #result)
     }
 
-    fn read_field(&self, field: &Field) -> TokenStream {
+    fn read_field(&self, field: &Field, is_inlined: bool) -> TokenStream {
         let (ty, slot) = (&field.ty, number(field.slot.number));
         let place = quote!(__fields.slot(#slot));
-        let form = match &field.route {
-            None if field.is_last_parent() => {
-                return quote_spanned!(at(ty)=> __reader.unfinished::<#ty>(#place));
-            }
-            Some(Route::With(module)) => {
-                return quote_spanned! {at(module)=>
-                    __reader.converted::<#module::Saved, #ty, _>(#place, #module::load)
-                };
-            }
-            Some(Route::Serde) => quote_spanned!(at(ty)=> __p::Serde),
-            Some(Route::Via(via)) => via.to_token_stream(),
-            None => ty.to_token_stream(),
-        };
+        if let Some(Route::With(module)) = &field.route {
+            return quote_spanned! {at(module)=>
+                __reader.converted::<#module::Saved, #ty, _>(#place, #module::load)
+            };
+        }
+        if field.route.is_none() && field.is_last_parent() {
+            return quote_spanned!(at(ty)=> __reader.unfinished::<#ty>(#place));
+        }
+        let form = form_type(field);
         match self.filler(field) {
             Some(filler) => {
                 quote_spanned!(at(ty)=> __reader.field_over::<#form, #ty>(#place, #filler))
             }
-            None => quote_spanned!(at(ty)=> __reader.field::<#form, #ty>(#place)),
+            None if is_inlined => quote_spanned!(at(ty)=> __reader.field::<#form, #ty>(#place)),
+            None => quote_spanned!(at(ty)=> __reader.field_by_call::<#form, #ty>(#place)),
         }
     }
 
@@ -113,4 +172,9 @@ impl Output<'_> {
             None => None,
         }
     }
+}
+
+/// Like `?`, which takes the compiler several times as long.
+pub fn or_return(result: TokenStream) -> TokenStream {
+    quote!(match #result { __p::Ok(__it) => __it, __p::Err(__it) => return __p::Err(__it) })
 }

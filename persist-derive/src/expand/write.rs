@@ -35,19 +35,19 @@ impl Output<'_> {
                 quote!(match *__value { #(#arms)* #unsaved })
             }
         };
-        let check = self.model.options.validate.as_ref().map(|validate| {
+        let check = self.check();
+        quote! {
+            __writer.record::<Self, Self>(__at, __value, |__writer, __fields| { #check #fields })
+        }
+    }
+
+    /// Runs `validate` on `__value`, if the writer has been asked to.
+    pub fn check(&self) -> Option<TokenStream> {
+        self.model.options.validate.as_ref().map(|validate| {
             quote_spanned! {at(validate)=>
                 __writer.check(|| __p::attempt::<(), _>(|| #validate(__value)));
             }
-        });
-        quote! {
-            if const { <Self as __p::Persist>::NATURE.is_open() } && __writer.must_descend(__at) {
-                return __writer.deeper(__at, __value, <Self as __p::Persist>::write);
-            }
-            let __fields = __writer.parts(__at);
-            #check
-            #fields
-        }
+        })
     }
 
     /// A reference to a live field of the struct `__value`.
@@ -75,7 +75,7 @@ fn write(field: &Field, value: TokenStream) -> TokenStream {
     quote_spanned!(at(&field.ty)=> #form::write(#value, __writer, __fields.slot(#slot));)
 }
 
-fn write_converted(field: &Field, module: &syn::Path, value: TokenStream) -> TokenStream {
+pub fn write_converted(field: &Field, module: &syn::Path, value: TokenStream) -> TokenStream {
     let slot = number(field.slot.number);
     quote_spanned! {at(module)=>
         __writer.converted::<#module::Saved, _>(__fields.slot(#slot), || #module::save(#value));

@@ -31,7 +31,6 @@ pub struct Changes<'a> {
     drafts: [Draft; 3],
     progress: Progress,
     watcher: &'a mut Watcher<'a>,
-    payload: Vec<u8>,
 }
 
 /// How one index differs from the one in place.
@@ -64,15 +63,11 @@ impl Changes<'_> {
         self.report(0)?;
         for part in &entry.parts {
             let hash = part.layout_hash();
-            self.put_record(Space::Layouts, &hash.to_le_bytes(), part.layout.bytes(), hash)?;
+            self.put_record(Space::Layouts, &hash.to_le_bytes(), &[part.layout.bytes()], hash)?;
         }
         let (space, key) = (key.space(), key.to_bytes());
-        let mut payload = std::mem::take(&mut self.payload);
-        payload.clear();
-        entry.write_payload(&key, &mut payload);
-        self.put_record(space, &key, &payload, space.kind().hash(&payload))?;
-        self.payload = payload;
-        Ok(())
+        let payload = entry.payload(&key);
+        self.put_record(space, &key, &payload.pieces(), payload.hash())
     }
 
     /// Removes an entry, if there is one.
@@ -93,7 +88,7 @@ impl<'a> Changes<'a> {
             Draft { gaps: gaps.cloned().collect(), ..Draft::default() }
         });
         let progress = Progress { done: 0, total: bytes_to_carry };
-        Self { output, in_place, drafts, progress, watcher, payload: Vec::new() }
+        Self { output, in_place, drafts, progress, watcher }
     }
 
     /// Makes every key that the caller has not set just as it is in `source`.
@@ -163,7 +158,7 @@ impl<'a> Changes<'a> {
         }
     }
 
-    fn put_record(&mut self, space: Space, key: &[u8], payload: &[u8], hash: u64) -> Result<()> {
+    fn put_record(&mut self, space: Space, key: &[u8], payload: &[&[u8]], hash: u64) -> Result<()> {
         let edit = match self.holding(space, key, hash)? {
             Some(edit) if edit.by_caller => return Ok(()),
             Some(edit) => edit,
@@ -239,7 +234,7 @@ impl<'a> Changes<'a> {
             if !settled && self.holding(space, &key, hash)?.is_none() {
                 let stored = location.naming(|| commit.stored(space, link.extent))?;
                 let payload = stored.verbatim();
-                let extent = Some(self.output.record(space.kind(), payload, hash)?);
+                let extent = Some(self.output.record(space.kind(), &[payload], hash)?);
                 let damaged = space.kind().hash(payload) != hash;
                 self.edit(space, &key, Edit { extent, damaged, ..Edit::default() });
             }

@@ -49,7 +49,7 @@ impl Commit {
         let mut payload = Vec::new();
         record::encode(&stored, &mut payload);
         payload.extend(output.seal().to_le_bytes());
-        let extent = output.record(Kind::Commit, &payload, Kind::Commit.hash(&payload))?;
+        let extent = output.record(Kind::Commit, &[&payload], Kind::Commit.hash(&payload))?;
         output.start_commit();
         Ok(extent)
     }

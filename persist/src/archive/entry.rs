@@ -27,7 +27,8 @@ pub struct Part {
     /// What tells it from the entry's other parts. It may be empty.
     pub name: String,
     pub(crate) layout: Arc<Layout>,
-    pub(crate) body: Vec<u8>,
+    /// Shared, since a save keeps its parts in case it has to be tried again.
+    pub(crate) body: Arc<Vec<u8>>,
 }
 
 /// A hash of an entry's key and content, which is the same in every file.
@@ -92,12 +93,10 @@ impl Entry {
 
     /// What [`Archive::fingerprint`](super::Archive::fingerprint) gives if it holds this entry.
     pub fn fingerprint(&self, key: &Key) -> Fingerprint {
-        let mut payload = Vec::new();
-        self.write_payload(&key.to_bytes(), &mut payload);
-        Fingerprint(Kind::Entry.hash(&payload))
+        Fingerprint(self.payload(&key.to_bytes()).hash())
     }
 
-    pub(super) fn write_payload(&self, key: &[u8], out: &mut Vec<u8>) {
+    pub(super) fn payload(&self, key: &[u8]) -> Payload<'_> {
         let mut end = 0;
         let parts = self.parts.iter().map(|part| {
             let start = end;
@@ -105,18 +104,39 @@ impl Entry {
             PartHeading { name: &part.name, layout: part.layout_hash(), start }
         });
         let directory = Directory { key, save_version: self.save_version, parts: parts.collect() };
-        record::encode(&directory, out);
-        out.reserve(end as usize);
-        self.parts.iter().for_each(|part| out.extend_from_slice(&part.body));
+        let mut payload = Payload { directory: Vec::new(), parts: &self.parts };
+        record::encode(&directory, &mut payload.directory);
+        payload
+    }
+}
+
+/// An entry's payload, with no copy of its bodies.
+pub(super) struct Payload<'a> {
+    directory: Vec<u8>,
+    parts: &'a [Part],
+}
+
+impl Payload<'_> {
+    pub fn pieces(&self) -> Vec<&[u8]> {
+        let bodies = self.parts.iter().map(|part| part.body.as_slice());
+        [self.directory.as_slice()].into_iter().chain(bodies).collect()
+    }
+
+    pub fn hash(&self) -> u64 {
+        Kind::Entry.hash_of_pieces(&self.pieces())
     }
 }
 
 impl Part {
+    pub(crate) fn new(name: impl Into<String>, layout: Arc<Layout>, body: Vec<u8>) -> Self {
+        Self { name: name.into(), layout, body: Arc::new(body) }
+    }
+
     /// Encodes one value as a part.
     pub fn of<T: Persist>(name: impl Into<String>, value: &T, options: Options) -> Result<Self> {
         let mut body = Vec::new();
         let layout = codec::encode(value, options, &mut body)?;
-        Ok(Self { name: name.into(), layout, body })
+        Ok(Self::new(name, layout, body))
     }
 
     /// Decodes a part that holds one value.
@@ -124,10 +144,14 @@ impl Part {
         codec::decode(&self.layout, &self.body, options)
     }
 
-    pub(crate) fn of_columns(name: &str, columns: &Columns, options: Options) -> Result<Self> {
-        let mut body = Vec::new();
-        columns.compress(options, &mut body)?;
-        Ok(Self { name: name.to_owned(), layout: Arc::clone(columns.layout()), body })
+    /// If nobody else has `columns`, their memory is freed as the part grows.
+    pub(crate) fn of_columns(name: &str, columns: Arc<Columns>, options: Options) -> Result<Self> {
+        let (layout, mut body) = (Arc::clone(columns.layout()), Vec::new());
+        match Arc::try_unwrap(columns) {
+            Ok(columns) => columns.compress_away(options, &mut body),
+            Err(columns) => columns.compress(options, &mut body),
+        }?;
+        Ok(Self::new(name, layout, body))
     }
 
     pub(crate) fn columns(&self, options: Options) -> Result<Columns> {
@@ -162,8 +186,7 @@ impl<'a> EntryView<'a> {
 
     pub fn to_entry(&self, mut layout: impl FnMut(u64) -> Result<Arc<Layout>>) -> Result<Entry> {
         let parts = self.directory.parts.iter().enumerate().map(|(index, part)| {
-            let (name, body) = (part.name.to_owned(), self.body(index).to_vec());
-            Ok(Part { name, layout: layout(part.layout)?, body })
+            Ok(Part::new(part.name, layout(part.layout)?, self.body(index).to_vec()))
         });
         let parts = parts.collect::<Result<_>>()?;
         Ok(Entry { save_version: self.directory.save_version, parts })

@@ -22,13 +22,14 @@ impl<'a> Output<'a> {
         Self { update, buffer: Vec::new(), end: length, seal: Xxh3Default::new() }
     }
 
-    /// Writes a record. A damaged payload is given the `hash` that it should have, and stays damaged.
-    pub fn record(&mut self, kind: Kind, payload: &[u8], hash: u64) -> Result<Extent> {
-        let offset = self.end;
-        self.write(&Frame::new(kind, payload.len()).to_bytes(offset))?;
-        self.write(payload)?;
+    /// Writes a record from the pieces of its payload. A damaged one is given the `hash` that it
+    /// should have, and stays damaged.
+    pub fn record(&mut self, kind: Kind, payload: &[&[u8]], hash: u64) -> Result<Extent> {
+        let (offset, length) = (self.end, payload.iter().map(|piece| piece.len()).sum());
+        self.write(&Frame::new(kind, length).to_bytes(offset))?;
+        payload.iter().try_for_each(|piece| self.write(piece))?;
         self.write(&hash.to_le_bytes())?;
-        Ok(Extent { offset, length: payload.len() as u64, hash })
+        Ok(Extent { offset, length: length as u64, hash })
     }
 
     /// The hash of all bytes since the last call of [`start_commit`](Self::start_commit).

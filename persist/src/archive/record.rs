@@ -1,7 +1,7 @@
 //! Records: self-delimiting, checksummed runs of bytes.
 
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 
 use crate::storage::Blob;
 use crate::{Error, ErrorKind, Result};
@@ -44,6 +44,13 @@ pub(super) struct Stored {
 impl Kind {
     pub fn hash(self, payload: &[u8]) -> u64 {
         xxh3_64_with_seed(payload, self as u64)
+    }
+
+    /// The [`hash`](Self::hash) of a payload that lies in pieces.
+    pub fn hash_of_pieces(self, pieces: &[&[u8]]) -> u64 {
+        let mut hasher = Xxh3::with_seed(self as u64);
+        pieces.iter().for_each(|piece| hasher.update(piece));
+        hasher.digest()
     }
 }
 

@@ -60,7 +60,10 @@ impl Entry {
         for part in self.parts.iter().filter(|part| written.insert(part.layout_hash())) {
             record::append(&mut file, Kind::Layout, |out| out.extend(part.layout.bytes()));
         }
-        record::append(&mut file, Kind::Entry, |out| self.write_payload(Key::VALUE_BYTES, out));
+        let payload = self.payload(Key::VALUE_BYTES);
+        record::append(&mut file, Kind::Entry, |out| {
+            payload.pieces().into_iter().for_each(|piece| out.extend_from_slice(piece))
+        });
         file
     }
 

@@ -121,6 +121,6 @@ impl SurveyedEntry {
 impl SurveyedPart {
     pub fn load(&self) -> Result<Part> {
         let (name, layout) = (self.name.clone(), Arc::clone(&self.layout));
-        Ok(Part { name, layout, body: self.body.bytes()?.into_owned() })
+        Ok(Part::new(name, layout, self.body.bytes()?.into_owned()))
     }
 }

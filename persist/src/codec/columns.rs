@@ -28,7 +28,7 @@ pub(crate) struct Columns {
     segments: Segments,
 }
 
-/// Each with its column, in the order in which they were made.
+/// Each with its column.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 struct Segments(Vec<(u32, Segment)>);
 
@@ -46,6 +46,7 @@ impl Columns {
         fill(&mut rows);
         let RowWriter { writer, rows, spoiled, .. } = rows;
         spoiled.map_or_else(|| writer.finish(), Err)?;
+        segments.settle();
         Ok(Self {
             layout: Arc::clone(&known.layout),
             plan: Arc::clone(&known.plan),
@@ -66,7 +67,14 @@ impl Columns {
         let mut reader = Reader::new(&plan, &mut source, options, references, true);
         let rows_left = usize::try_from(self.rows).unwrap_or(usize::MAX);
         reader.allocate(rows_left, size_of::<T>()).map_err(|refused| reader.explain(refused))?;
-        Ok(read(&mut RowReader { reader, plan: &plan, rows_left, row_type: PhantomData }))
+        let may_refer = plan.has_references();
+        Ok(read(&mut RowReader {
+            reader,
+            plan: &plan,
+            rows_left,
+            may_refer,
+            row_type: PhantomData,
+        }))
     }
 
     /// Takes rows that have no Rust type. One that does not fit `layout` is `Invalid`, with its path.
@@ -87,6 +95,7 @@ impl Columns {
             rows += 1;
         }
         writer.finish()?;
+        segments.settle();
         Ok(Self { layout, plan, rows, segments })
     }
 
@@ -153,14 +162,29 @@ impl Columns {
 
     /// Appends the body of an entry with these rows.
     pub fn compress(&self, options: Options, out: &mut Vec<u8>) -> Result<()> {
+        self.compress_segments(self.segments.0.iter().cloned(), options, out)
+    }
+
+    /// Like [`compress`](Self::compress), but needs no copy, and frees the rows as it goes.
+    pub fn compress_away(mut self, options: Options, out: &mut Vec<u8>) -> Result<()> {
+        let segments = mem::take(&mut self.segments).0;
+        self.compress_segments(segments.into_iter(), options, out)
+    }
+
+    fn compress_segments(
+        &self,
+        segments: impl Iterator<Item = (u32, Segment)>,
+        options: Options,
+        out: &mut Vec<u8>,
+    ) -> Result<()> {
         body::compress(&self.plan.columns, options, out, |sink| {
-            let mut copy = Segment::default();
-            for (column, segment) in &self.segments.0 {
-                copy.copy_from(segment);
-                sink.accept(*column, &mut copy);
-            }
+            segments.for_each(|(column, mut segment)| sink.accept(column, &mut segment));
             Ok(self.rows)
         })
+    }
+
+    pub fn decoded_size(&self) -> u64 {
+        self.segments.0.iter().map(|(_, segment)| segment.decoded_size() as u64).sum()
     }
 
     pub fn decompress(layout: Arc<Layout>, body: &[u8], options: Options) -> Result<Self> {
@@ -202,12 +226,36 @@ impl Columns {
     }
 }
 
+impl Segments {
+    /// Puts them in an order that does not depend on how the rows were batched: the columns take
+    /// turns, and the last segment of each comes at the end.
+    fn settle(&mut self) {
+        if self.0.is_sorted_by(|a, b| a.0 < b.0) {
+            return;
+        }
+        self.0.sort_by_key(|&(column, _)| column);
+        let mut turns = Vec::with_capacity(self.0.len());
+        for same in self.0.chunk_by(|a, b| a.0 == b.0) {
+            turns.extend((1..same.len()).chain([usize::MAX]));
+        }
+        let mut segments = Vec::from_iter(turns.into_iter().zip(self.0.drain(..)));
+        segments.sort_by_key(|&(turn, _)| turn);
+        self.0.extend(segments.into_iter().map(|(_, segment)| segment));
+    }
+}
+
 impl Sink for Segments {
     fn accept(&mut self, column: u32, segment: &mut Segment) {
-        // A column that has filled one segment is likely to fill another.
-        let is_full = segment.words.len() > SEGMENT_BYTES / 2;
-        let words = Vec::with_capacity(if is_full { SEGMENT_BYTES } else { 0 });
-        self.0.push((column, mem::replace(segment, Segment { words, text: String::new() })));
+        // A capture may be kept for long, so a buffer that is mostly empty is not.
+        let is_roomy = |length: usize, room: usize| room == SEGMENT_BYTES && length < room / 2;
+        let Segment { words, text } = &*segment;
+        if is_roomy(words.len(), words.capacity()) || is_roomy(text.len(), text.capacity()) {
+            self.0.push((column, segment.clone()));
+            segment.words.clear();
+            segment.text.clear();
+        } else {
+            self.0.push((column, mem::take(segment)));
+        }
     }
 }
 

@@ -18,6 +18,7 @@ mod segment;
 mod serde_field;
 mod single;
 pub(crate) mod snapshot;
+mod spare;
 pub(crate) mod stack;
 pub(crate) mod support;
 #[cfg(test)]
@@ -26,10 +27,11 @@ mod types;
 pub(crate) mod value;
 mod writer;
 
+pub(crate) use body::{Errand, run_errands};
 pub(crate) use columns::Columns;
 pub use context::{Context, context};
 #[doc(hidden)]
-pub use nature::{Nature, PackedRow};
+pub use nature::Nature;
 pub use options::Options;
 #[doc(hidden)]
 pub use plan::Fields;
@@ -37,6 +39,8 @@ pub use plan::Place;
 #[cfg(feature = "cli")]
 pub(crate) use plan::Plan;
 pub(crate) use plan::Role;
+#[doc(hidden)]
+pub use reader::batch::{Batch, Fault, Values};
 #[cfg(feature = "cli")]
 pub(crate) use reader::walker::{Opened, Walker};
 pub use reader::{Reader, Refused};

@@ -1,7 +1,9 @@
 use std::ops::RangeInclusive;
 
+use super::reader::batch::{Batch, Fault, Runs, Values, append};
+use super::reader::try_array;
 use super::snapshot::{Restore, TakeSnapshot};
-use super::{Nature, PackedRow, Place, Reader, Refused, Shape, Writer};
+use super::{Nature, Place, Reader, Refused, Shape, Writer};
 
 /// A type that can be saved. Derive it; implement it by hand only for a container.
 ///
@@ -94,27 +96,71 @@ pub trait Persist<T = Self> {
     #[doc(hidden)]
     const NATURE: Nature = Nature::Open;
 
-    /// Appends the bytes that `write` would, in the same order. Only a `Packed` nature needs it.
+    /// The memory of `values`. Only a plain nature needs it.
     #[doc(hidden)]
-    #[inline]
-    fn pack(_value: &T, _row: &mut PackedRow<'_>) {}
-
-    // Numbers override the next three with one copy.
-
-    #[doc(hidden)]
-    #[inline]
-    fn write_slice(values: &[T], writer: &mut Writer<'_>, at: Place) {
-        if const { Self::NATURE.packed_bytes() > 0 } {
-            writer.packed::<Self, T>(at, values);
-        } else {
-            values.iter().for_each(|value| Self::write(value, writer, at));
-        }
+    fn bytes(_values: &[T]) -> &[u8] {
+        unreachable!("the type is not plain")
     }
 
+    /// Writes what `write` would for each of `values`, but perhaps a column at a time. No other
+    /// place shares the columns at `at`.
+    #[doc(hidden)]
+    #[inline]
+    fn write_batch(values: &[&T], writer: &mut Writer<'_>, at: Place) {
+        writer.one_by_one::<Self, T>(at, values);
+    }
+
+    /// Opens the next `count` values at `at`. `None` leaves them to `read`.
+    #[doc(hidden)]
+    #[inline]
+    fn read_batch<'a>(_batch: &'a Batch<'a>, _at: Place, _count: usize) -> Option<impl Values<T>>
+    where
+        Self: 'a,
+        T: 'a,
+    {
+        None::<fn(usize) -> Result<T, Fault>>
+    }
+
+    // Numbers override the next four with one copy.
+
+    /// Like `read_batch`, for the elements of lists.
+    #[doc(hidden)]
+    #[inline]
+    fn read_runs<'a>(batch: &'a Batch<'a>, at: Place, count: usize) -> Option<impl Runs<T>>
+    where
+        Self: 'a,
+        T: 'a,
+    {
+        let mut values = Self::read_batch(batch, at, count)?;
+        // Without `dyn`, the type of a recursive type's batch would contain itself.
+        let runs: Box<dyn Runs<T> + 'a> =
+            Box::new(move |to: &mut Vec<T>, indices| append(to, &mut values, indices));
+        Some(runs)
+    }
+
+    /// Like `read_batch`, for `count` small arrays whose elements are at `at`.
+    #[doc(hidden)]
+    #[inline]
+    fn read_arrays<'a, const N: usize>(
+        batch: &'a Batch<'a>,
+        at: Place,
+        count: usize,
+    ) -> Option<impl Values<[T; N]>>
+    where
+        Self: 'a,
+        T: 'a,
+    {
+        let mut values = Self::read_batch(batch, at, count.checked_mul(N)?)?;
+        Some(move |array: usize| {
+            try_array(|index| values(array * N + index).map_err(|fault| fault.in_element(index)))
+        })
+    }
+
+    /// Reads the elements of the list at `at`.
     #[doc(hidden)]
     #[inline]
     fn read_vec(reader: &mut Reader<'_>, at: Place, length: usize) -> Result<Vec<T>, Refused> {
-        reader.elements(at, length, Self::read)
+        reader.elements::<Self, T>(at, length)
     }
 
     #[doc(hidden)]

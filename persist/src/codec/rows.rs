@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::plan::{Plan, Role};
+use super::plan::Plan;
 use super::{Persist, Place, Reader, Writer};
 use crate::Result;
 use crate::error::ValuePath;
@@ -23,7 +23,7 @@ pub(crate) struct RowWriter<'a, Form, T> {
 impl<Form: Persist<T>, T> RowWriter<'_, Form, T> {
     /// Whether the rows may hold references to entities.
     pub fn may_refer(&self) -> bool {
-        self.plan.cells.iter().any(|cell| cell.role == Role::Reference)
+        self.plan.has_references()
     }
 
     /// Adds a row. If it fails, so does the capture; later rows can still be tried, to find all
@@ -42,7 +42,10 @@ impl<Form: Persist<T>, T> RowWriter<'_, Form, T> {
     pub fn extend(&mut self, values: &[T]) -> Result<()> {
         self.rows += values.len() as u64;
         if self.writer.allocate(Place::ROOT, values.len(), size_of::<T>()) {
-            Form::write_slice(values, &mut self.writer, Place::ROOT);
+            match values {
+                [value] => Form::write(value, &mut self.writer, Place::ROOT),
+                _ => self.writer.elements::<Form, T>(Place::ROOT, values),
+            }
         }
         self.end_row()
     }
@@ -69,6 +72,7 @@ pub(crate) struct RowReader<'a, Form, T> {
     pub(super) reader: Reader<'a>,
     pub(super) plan: &'a Plan,
     pub(super) rows_left: usize,
+    pub(super) may_refer: bool,
     pub(super) row_type: PhantomData<fn(Form) -> T>,
 }
 
@@ -113,7 +117,13 @@ impl<Form: Persist<T>, T> RowReader<'_, Form, T> {
     /// Appends up to `count` rows to `values`. It stops at a row that gives no value, and after one
     /// that has dangling references.
     pub fn read_into(&mut self, values: &mut Vec<T>, count: usize) -> Result<(), RowError> {
-        for _ in 0..count.min(self.rows_left) {
+        let (count, before) = (count.min(self.rows_left), values.len());
+        if !self.may_refer {
+            let outcome = self.reader.many::<Form, T>(Place::ROOT, count, values);
+            self.rows_left -= values.len() - before + usize::from(outcome.is_err());
+            return outcome.map_err(|refused| self.explain(refused));
+        }
+        for _ in 0..count {
             self.rows_left -= 1;
             match Form::read(&mut self.reader, Place::ROOT) {
                 Ok(value) => values.push(value),

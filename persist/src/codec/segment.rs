@@ -1,5 +1,8 @@
 //! What passes between the row-wise half of the codec and the column-wise half.
 
+use std::mem;
+
+use super::spare;
 use crate::Result;
 
 /// The writer hands a column over whenever it has gathered about this many bytes.
@@ -47,11 +50,33 @@ impl Segment {
     pub fn decoded_size(&self) -> usize {
         self.words.len() + self.text.len()
     }
+
+    pub fn push_text(&mut self, text: &str) {
+        self.grow_text(self.text.len() + text.len());
+        self.text.push_str(text);
+    }
+
+    /// Gives the text room for `needed` bytes in all.
+    pub fn grow_text(&mut self, needed: usize) {
+        if needed > self.text.capacity() {
+            let mut bytes = mem::take(&mut self.text).into_bytes();
+            spare::grow(&mut bytes, needed);
+            self.text = String::from_utf8(bytes).expect("the text has only been moved");
+        }
+    }
+}
+
+impl Drop for Segment {
+    #[inline]
+    fn drop(&mut self) {
+        spare::keep(mem::take(&mut self.words));
+        spare::keep(mem::take(&mut self.text).into_bytes());
+    }
 }
 
 /// Takes segments from a writer, in an order that depends on the value alone.
 pub(crate) trait Sink {
-    /// Takes the content of `segment`, and leaves it empty, perhaps with a used buffer's capacity.
+    /// Takes the content of `segment`, and leaves it empty, perhaps with its capacity.
     fn accept(&mut self, column: u32, segment: &mut Segment);
 }
 

@@ -107,6 +107,12 @@ pub fn attempt<T, O: Outcome<T>>(code: impl FnOnce() -> O) -> Result<T> {
     catch_unwind(AssertUnwindSafe(code)).map_err(panicked)?.into_result()
 }
 
+/// Ends a match on a value whose variant is known.
+#[cold]
+pub fn other_variant() -> ! {
+    panic!("a value changed its variant while it was being saved")
+}
+
 #[cold]
 pub(crate) fn refusal(reason: &dyn Display) -> Error {
     Error::new(ErrorKind::Invalid, Cause::Refused { reason: reason.to_string() })

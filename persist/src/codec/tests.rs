@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Columns, Options, RowError, Value, layout_of};
+use super::{Columns, Options, RowError, RowReader, RowWriter, Value, layout_of};
 use crate::layout::Layout;
 use crate::{ErrorKind, Persist, Result};
 
@@ -68,6 +68,68 @@ fn a_refused_row_leaves_its_neighbours_whole_wherever_it_fails() {
         };
         assert_eq!((before, after), (&row([5; 5]), &row([7; 5])));
         assert_eq!(error.path().to_string(), format!("Branch.{path}"));
+    }
+}
+
+#[test]
+fn refused_rows_in_a_batch_leave_the_others_whole() {
+    let is_refused = |index: u32| [0, 30, 31, 900, 49_999].contains(&index);
+    let odd = |index| Odd(if is_refused(index) { 2 } else { 1 });
+    let row = |index: u32| (vec![Odd(1), odd(index), Odd(3)], index.to_string(), index);
+    let columns = capture(&Vec::from_iter((0..50_000).map(row)));
+    let (mut accepted, mut refusals) = (Vec::new(), Vec::new());
+    let read = |rows: &mut RowReader<'_, (Vec<Odd>, String, u32), _>| {
+        while let Err(RowError::Refused(error)) = rows.read_into(&mut accepted, usize::MAX) {
+            refusals.push(error.path().to_string());
+        }
+    };
+    columns.read(Options::new(), None, read).unwrap();
+    assert_eq!(refusals, ["0[1]"; 5]);
+    assert!(accepted.into_iter().eq((0..50_000).filter(|&index| !is_refused(index)).map(row)));
+}
+
+#[test]
+fn a_capture_has_the_same_bytes_however_its_rows_are_batched() {
+    let row = |index: u32| ([index, 1, index / 9], "x".repeat(index as usize % 9), vec![index; 2]);
+    let rows = Vec::from_iter((0..70_000).map(row));
+    let body = |size: usize| {
+        let fill = |writer: &mut RowWriter<'_, ([u32; 3], String, Vec<u32>), _>| {
+            for some in rows.chunks(size) {
+                if let [one] = some { writer.push(one) } else { writer.extend(some) }.unwrap();
+            }
+        };
+        let mut body = Vec::new();
+        let columns = Columns::capture(Options::new(), None, fill).unwrap();
+        columns.compress(Options::new(), &mut body).unwrap();
+        body
+    };
+    assert!(body(1) == body(70_000) && body(1) == body(1001));
+}
+
+#[test]
+fn a_damaged_value_in_a_batch_is_refused() {
+    #[derive(Persist, Debug)]
+    enum Side {
+        Left,
+        Right(u8),
+    }
+
+    type Row = (bool, char, Option<u8>, Side);
+    let rows = Vec::from_iter((0..100).map(|_| (true, 'a', None::<u8>, Side::Left)));
+    let captured = Columns::capture::<Vec<Row>, _>(Options::new(), None, |writer| {
+        writer.push(&rows).unwrap();
+    });
+    let (layout, sound) = (layout_of::<Vec<Row>>().unwrap(), captured.unwrap().to_plain_bytes());
+    for word in [&[1][..], &[b'a', 0, 0, 0], &[0], &[0, 0]] {
+        let column = word.repeat(100);
+        let start = sound.windows(column.len()).position(|it| it == column).unwrap();
+        let mut bytes = sound.clone();
+        bytes[start + 50 * word.len()..][..word.len()].fill(0xf3);
+        let columns = Columns::row_from_plain_bytes(Arc::clone(&layout), &bytes).unwrap();
+        let read = columns.read::<Vec<Row>, _, _>(Options::new(), None, |rows| rows.next());
+        let Some(Err(RowError::Broken(error))) = read.unwrap() else { panic!("{word:?} loaded") };
+        assert_eq!(error.kind(), ErrorKind::Damaged);
+        assert!(error.path().to_string().starts_with("[50]"), "{error}");
     }
 }
 

@@ -211,10 +211,7 @@ fn submit_value<T: Persist, H: Persist, R: Outcome>(
 fn loadable<T: Persist>(value: &T, game: &Identity) -> Result<Entry> {
     let mut body = Vec::new();
     let layout = codec::encode_loadable(value, Options::new(), &mut body)?;
-    Ok(Entry {
-        save_version: game.version,
-        parts: vec![Part { name: String::new(), layout, body }],
-    })
+    Ok(Entry { save_version: game.version, parts: vec![Part::new("", layout, body)] })
 }
 
 pub(super) fn check_layout<T: Persist>(archive: &Archive) -> Result<Loss> {

@@ -8,12 +8,13 @@ use std::sync::{Arc, Mutex};
 
 use super::chunks::{CHUNK_LIST, Cache, CapturedChunk, Stored};
 use super::info::Info;
-use super::region::{CONTENTS, Listing, Region, SectionData};
+use super::region::{CONTENTS, Listing, Region, SectionData, Uncompressed};
 use super::replacing::{Loss, ReplaceGuard};
 use super::snapshot::section_names;
 use super::task::Progress;
 use super::{SaveReport, StableId};
-use crate::archive::{Archive, Changes, Entry, Key, Revision, Target};
+use crate::archive::{Archive, Changes, Entry, Key, Part, Revision, Target};
+use crate::codec::{Errand, run_errands};
 use crate::storage::Location;
 use crate::storage::lock;
 use crate::{ErrorKind, Options, Result};
@@ -152,23 +153,33 @@ impl PendingSave {
         originals.iter().any(|original| original.path == path || original.revision == revision)
     }
 
-    /// The game's state as entries, each compressed only when it is asked for.
+    /// The game's state as entries, each compressed shortly before it is asked for.
     fn entries(&self) -> impl Iterator<Item = Result<(Key, Cow<'_, Entry>)>> {
         let sections = self.global.sections.chunk_by(|a, b| a.name() == b.name());
         let sections =
             sections.filter(|same| !same.iter().all(SectionData::is_empty)).map(|same| {
-                let parts = same.iter().filter_map(|data| data.encode(self.options).transpose());
-                let entry =
-                    Entry { save_version: self.info.version, parts: parts.collect::<Result<_>>()? };
-                Ok((Key::Section(same[0].name().to_owned()), Cow::Owned(entry)))
+                (
+                    Key::Section(same[0].name().to_owned()),
+                    Uncompressed::new(same, self.info.version),
+                )
             });
         let live: BTreeSet<&Key> = self.chunks.iter().map(|chunk| &chunk.stored_key).collect();
         let cached = self.cache.iter().filter(move |(key, _)| !live.contains(key));
         let cached = cached.map(|(key, cached)| Ok((key.clone(), cached.entry()?)));
-        let loaded = self.chunks.iter().map(|chunk| {
-            Ok((chunk.stored_key.clone(), Cow::Owned(chunk.region.encode(self.options)?)))
+        let loaded =
+            self.chunks.iter().map(|chunk| (chunk.stored_key.clone(), chunk.region.as_entry()));
+        self.compressed(sections).chain(cached).chain(self.compressed(loaded))
+    }
+
+    fn compressed<'a>(
+        &self,
+        entries: impl Iterator<Item = (Key, Uncompressed)>,
+    ) -> impl Iterator<Item = Result<(Key, Cow<'a, Entry>)>> {
+        let options = self.options;
+        let errands = entries.map(move |(key, entry)| {
+            Errand::new(entry.decoded_size(), move || Ok((key, entry.compress(options)?)))
         });
-        sections.chain(cached).chain(loaded)
+        run_errands(errands, options).map(|it| it.map(|(key, entry)| (key, Cow::Owned(entry))))
     }
 
     fn put_changes(
@@ -195,7 +206,7 @@ impl PendingSave {
 
     fn put_own_entries(&self, changes: &mut Changes<'_>, base: Option<&Archive>) -> Result<()> {
         let save_version = self.info.version;
-        let parts = vec![self.global.encode_contents(self.options)?];
+        let parts = vec![Part::of(CONTENTS, &self.global.contents(), self.options)?];
         changes.put(&Key::Section(CONTENTS.into()), &Entry { save_version, parts })?;
         if let Some(list) = &self.chunk_list {
             let key = Key::Section(CHUNK_LIST.into());

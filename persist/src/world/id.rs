@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::codec::{Persist, Place, Reader, Refused, Shape, Writer};
+use crate::codec::{Nature, Persist, Place, Reader, Refused, Shape, Writer};
 
 /// Authored ids have this bit, and allocated ones count up from 1 below it.
 const AUTHORED: u64 = 1 << 63;
@@ -76,10 +76,15 @@ impl fmt::Debug for StableId {
 
 impl Persist for StableId {
     const SHAPE: &'static Shape = &Shape::Reference;
+    const NATURE: Nature = Nature::Closed;
 
     #[inline]
     fn write(value: &Self, writer: &mut Writer<'_>, at: Place) {
         u64::write(&value.0, writer, at);
+    }
+
+    fn write_batch(values: &[&Self], writer: &mut Writer<'_>, at: Place) {
+        writer.column::<u64, u64, _>(at, values, |id| &id.0);
     }
 
     #[inline]

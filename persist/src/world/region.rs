@@ -1,11 +1,12 @@
 //! The saved state of the world at large, or of one chunk: entities, and sections that refer to them.
 
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::StableId;
 use crate::archive::{Entry, Part};
 use crate::codec::Columns;
+use crate::storage::lock;
 use crate::{Error, Options, Persist, Result};
 
 /// The name of the part, or global section, that holds a region's [`Contents`].
@@ -108,18 +109,35 @@ pub(super) struct SectionData {
 }
 
 struct Values {
-    columns: Arc<Columns>,
+    /// `None` once they have given way to `part`.
+    columns: Mutex<Option<Arc<Columns>>>,
     /// Which rows of `columns` are meant, if not all. Picking is slow, so it waits for the worker.
     picked: Option<Vec<u32>>,
     /// Kept so that a section that is saved again and again is compressed once.
-    part: OnceLock<Part>,
+    part: OnceLock<Result<Part>>,
+}
+
+impl Values {
+    fn new(columns: Arc<Columns>, picked: Option<Vec<u32>>) -> Arc<Self> {
+        Arc::new(Self { columns: Mutex::new(Some(columns)), picked, part: OnceLock::new() })
+    }
+
+    fn unpicked(&self) -> Arc<Columns> {
+        lock(&self.columns).clone().expect("only a save that has them alone gives them up")
+    }
+
+    fn pick_from(&self, columns: Arc<Columns>, options: Options) -> Result<Arc<Columns>> {
+        match &self.picked {
+            Some(rows) => columns.select(rows, options).map(Arc::new),
+            None => Ok(columns),
+        }
+    }
 }
 
 impl SectionData {
     pub fn new(listing: Listing, columns: Option<Columns>) -> Self {
-        let columns = columns.filter(|columns| columns.rows() > 0).map(Arc::new);
-        let values = columns.map(|columns| Values { columns, picked: None, part: OnceLock::new() });
-        Self { listing, values: values.map(Arc::new) }
+        let columns = columns.filter(|columns| columns.rows() > 0);
+        Self { listing, values: columns.map(|columns| Values::new(Arc::new(columns), None)) }
     }
 
     /// Decompresses the parts of `listings`, for a region of this many entities.
@@ -175,33 +193,66 @@ impl SectionData {
                 Some(earlier) => rows.iter().map(|&row| earlier[row as usize]).collect(),
                 None => rows,
             };
-            let columns = Arc::clone(&values.columns);
-            Arc::new(Values { columns, picked: Some(picked), part: OnceLock::new() })
+            Values::new(values.unpicked(), Some(picked))
         });
         let listing = Listing::new(self.name(), Ownership::Entities(owners));
         Self { listing: Listing { was_unreadable: self.listing.was_unreadable, ..listing }, values }
     }
 
     pub fn columns(&self, options: Options) -> Result<Option<Arc<Columns>>> {
-        let columns = |values: &Values| match &values.picked {
-            Some(rows) => values.columns.select(rows, options).map(Arc::new),
-            None => Ok(Arc::clone(&values.columns)),
-        };
-        self.values.as_deref().map(columns).transpose()
+        self.values.as_ref().map(|it| it.pick_from(it.unpicked(), options)).transpose()
+    }
+}
+
+/// Sections on their way into an entry. Any thread can compress them.
+pub(super) struct Uncompressed {
+    save_version: u32,
+    contents: Option<Contents>,
+    sections: Vec<UncompressedSection>,
+}
+
+struct UncompressedSection {
+    name: String,
+    values: Arc<Values>,
+    /// Whether nothing but the save has the values, so that their columns can go.
+    is_unshared: bool,
+}
+
+impl Uncompressed {
+    /// Afterwards, those of `sections` that have no clone can only be compressed again.
+    pub fn new(sections: &[SectionData], save_version: u32) -> Self {
+        let sections = sections.iter().filter_map(|data| {
+            let values = data.values.as_ref()?;
+            let (name, is_unshared) = (data.name().to_owned(), Arc::strong_count(values) == 1);
+            Some(UncompressedSection { name, values: Arc::clone(values), is_unshared })
+        });
+        Self { save_version, contents: None, sections: sections.collect() }
     }
 
-    pub fn encode(&self, options: Options) -> Result<Option<Part>> {
-        let Some(values) = &self.values else { return Ok(None) };
-        if let Some(part) = values.part.get() {
-            return Ok(Some(part.clone()));
-        }
-        let compress = |columns: Arc<Columns>| Part::of_columns(self.name(), &columns, options);
-        let part = self.columns(options).and_then(|columns| columns.map(compress).transpose());
-        let part = part.map_err(|error| error.in_entry(self.name()))?;
-        if let Some(part) = part.as_ref().filter(|_| Arc::strong_count(values) > 1) {
-            values.part.get_or_init(|| part.clone());
-        }
-        Ok(part)
+    pub fn decoded_size(&self) -> u64 {
+        let columns = self.sections.iter().filter_map(|it| lock(&it.values.columns).clone());
+        columns.map(|columns| columns.decoded_size()).sum()
+    }
+
+    pub fn compress(self, options: Options) -> Result<Entry> {
+        let contents = self.contents.map(|contents| Part::of(CONTENTS, &contents, options));
+        let sections = self.sections.iter().map(|section| section.compress(options));
+        let parts = contents.into_iter().chain(sections).collect::<Result<_>>()?;
+        Ok(Entry { save_version: self.save_version, parts })
+    }
+}
+
+impl UncompressedSection {
+    fn compress(&self, options: Options) -> Result<Part> {
+        let Self { name, values, is_unshared } = self;
+        let compress = || {
+            let columns = values.unpicked();
+            if *is_unshared {
+                *lock(&values.columns) = None;
+            }
+            Part::of_columns(name, values.pick_from(columns, options)?, options)
+        };
+        values.part.get_or_init(compress).clone().map_err(|error| error.in_entry(name))
     }
 }
 
@@ -215,19 +266,16 @@ pub(super) struct Region {
 }
 
 impl Region {
-    pub fn encode_contents(&self, options: Options) -> Result<Part> {
+    pub fn contents(&self) -> Contents {
         let entities = self.ids.iter().map(|id| id.to_bits()).collect();
         let sections = self.sections.iter().map(|section| section.listing.clone()).collect();
-        Part::of(CONTENTS, &Contents { entities, sections }, options)
+        Contents { entities, sections }
     }
 
     /// The whole region as one entry, which is how a chunk is stored.
-    pub fn encode(&self, options: Options) -> Result<Entry> {
-        let mut parts = vec![self.encode_contents(options)?];
-        for section in &self.sections {
-            parts.extend(section.encode(options)?);
-        }
-        Ok(Entry { save_version: self.version, parts })
+    pub fn as_entry(&self) -> Uncompressed {
+        let sections = Uncompressed::new(&self.sections, self.version);
+        Uncompressed { contents: Some(self.contents()), ..sections }
     }
 
     pub fn decode(entry: &Entry, options: Options) -> Result<Self> {

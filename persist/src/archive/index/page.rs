@@ -95,7 +95,7 @@ impl Page {
         let stored: Vec<_> = items.iter().map(|item| (&*item.key, item.link)).collect();
         let mut payload = Vec::new();
         record::encode(&(height, &stored), &mut payload);
-        let extent = output.record(Kind::Page, &payload, Kind::Page.hash(&payload))?;
+        let extent = output.record(Kind::Page, &[&payload], Kind::Page.hash(&payload))?;
         Ok(Item { key: items[0].key.clone(), link: Link { extent, below: weight_of(&stored) } })
     }
 

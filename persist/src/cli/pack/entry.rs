@@ -82,7 +82,7 @@ impl ReadEntry {
         }
         if count > 0 || heading.owners.is_none() {
             let (name, layout) = (heading.name.clone(), Arc::clone(layout));
-            self.entry.parts.push(Part { name, layout, body });
+            self.entry.parts.push(Part::new(name, layout, body));
         }
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! An entry's body: the encoded segments of all its columns, and its row count.
 
 mod directory;
+mod errands;
 #[cfg(feature = "cli")]
 mod paged;
 mod record;
@@ -13,6 +14,7 @@ mod task;
 mod tests;
 mod workers;
 
+pub(crate) use errands::{Errand, run_errands};
 #[cfg(feature = "cli")]
 pub(crate) use paged::{BodyBytes, read_in_pages};
 pub(crate) use sink::compress;

@@ -11,7 +11,7 @@ use super::workers::Workers;
 use crate::Result;
 use crate::codec::Options;
 use crate::codec::column::{self, Compression, Effort, push_number};
-use crate::codec::segment::{ColumnType, SEGMENT_BYTES, Segment, Sink};
+use crate::codec::segment::{ColumnType, Segment, Sink};
 
 /// On fewer bytes zstd takes many times as long as the rest of the save, and gains little.
 const FEWEST_BUNDLE_BYTES: usize = 512;
@@ -66,7 +66,7 @@ impl Job for Encode {
         let Self { column, column_type, segment, record } = self;
         record.clear();
         record.reserve(segment.decoded_size());
-        record::write(*column, *column_type, segment, Compression::Own, record);
+        record::write(*column, *column_type, &mem::take(segment), Compression::Own, record);
     }
 }
 
@@ -96,13 +96,8 @@ impl BodySink<'_> {
             self.last_bundled = Some(column);
         } else if let Some(workers) = Workers::for_entry(self.decoded_size, self.options) {
             let is_full = self.under_way.len() >= workers.window();
-            let used = if is_full { self.collect_oldest() } else { None };
-            let (mut spare, record) = used.map(|job| (job.segment, job.record)).unwrap_or_default();
-            // A column that has filled one segment is likely to fill another.
-            if segment.words.len() > SEGMENT_BYTES / 2 && spare.words.capacity() < SEGMENT_BYTES {
-                spare.words = Vec::with_capacity(SEGMENT_BYTES);
-            }
-            let segment = mem::replace(segment, spare);
+            let record = is_full.then(|| self.collect_oldest()).flatten().unwrap_or_default();
+            let segment = mem::take(segment);
             let task = Task::new(Encode { column, column_type, segment, record });
             self.under_way.push_back(Arc::clone(&task));
             workers.spawn(move || _ = task.try_run());
@@ -111,12 +106,12 @@ impl BodySink<'_> {
         }
     }
 
-    /// Moves the oldest record to `out`, and returns its job for the sake of its buffers.
-    fn collect_oldest(&mut self) -> Option<Encode> {
+    /// Moves the oldest record to `out`, and returns its buffer.
+    fn collect_oldest(&mut self) -> Option<Vec<u8>> {
         // The workers start at the oldest segment, and the newest is still in this core's cache.
         let job = self.under_way.pop_front()?.finish(self.under_way.iter().rev());
         self.out.extend_from_slice(&job.record);
-        Some(job)
+        Some(job.record)
     }
 
     fn collect_all(&mut self) {

@@ -116,20 +116,20 @@ impl<'a, 'scope> ReadAhead<'a, 'scope> {
     fn start(queues: Queues<'a>, scope: &'scope Scope<'a>, window: usize) -> Self {
         let mut source = Self { queues, scope, window, under_way: BTreeMap::new() };
         for column in 0..source.queues.columns() {
-            source.look_ahead(column, 1, Segment::default());
+            source.look_ahead(column, 1);
         }
         source
     }
 
     /// Sees to it that up to `depth` segments of `column` are under way.
-    fn look_ahead(&mut self, column: u32, depth: usize, mut spare: Segment) {
+    fn look_ahead(&mut self, column: u32, depth: usize) {
         let mut coming = self.queues.remaining(column).take(depth).peekable();
         let Some(&first) = coming.peek() else { return };
         // What the writer made much later is not needed soon.
         for index in coming.take_while(|&index| index < first + self.window) {
             let stored = &self.queues.segments[index];
             if stored.decoded_size() >= SMALL_BYTES && !self.under_way.contains_key(&index) {
-                let segment = mem::take(&mut spare);
+                let segment = Segment::default();
                 let task = Task::new(Decode { stored, segment, result: Ok(()) });
                 self.under_way.insert(index, Arc::clone(&task));
                 self.scope.spawn(move |_| _ = task.try_run());
@@ -142,10 +142,11 @@ impl Source for ReadAhead<'_, '_> {
     fn next(&mut self, column: u32, segment: &mut Segment) -> Result<bool> {
         let Some(index) = self.queues.pop(column) else { return Ok(false) };
         let Some(task) = self.under_way.remove(&index) else {
-            self.look_ahead(column, self.window, Segment::default());
+            self.look_ahead(column, self.window);
             return self.queues.segments[index].decode(segment).map(|_| true);
         };
-        self.look_ahead(column, self.window, mem::take(segment));
+        drop(mem::take(segment));
+        self.look_ahead(column, self.window);
         let job = task.finish(self.under_way.values());
         *segment = job.segment;
         job.result.map(|()| true)

@@ -7,6 +7,8 @@ use crate::codec::segment::Content;
 
 /// The sample is taken in stretches of this many neighbours.
 const STRETCH: usize = 4;
+/// Weighing a word takes many times as long as encoding it, so a short sequence is sampled too.
+const SMALLEST_SAMPLE: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Choice<W> {
@@ -94,7 +96,7 @@ fn find_lag<W: Word>(bytes: &[u8]) -> Option<usize> {
 fn take_sample<W: Word>(bytes: &[u8], lag: usize, words: &mut [W], before: &mut [W]) -> usize {
     let cells = W::cells(bytes);
     let pairs = cells.len() - lag;
-    let size = (pairs / 32).clamp(LARGEST_SAMPLE / 2, LARGEST_SAMPLE).min(pairs);
+    let size = (pairs / 32).clamp(SMALLEST_SAMPLE, LARGEST_SAMPLE).min(pairs);
     let stretches = size.div_ceil(STRETCH);
     let slack = (pairs - size) / stretches;
     let places = words[..size].chunks_mut(STRETCH).zip(before.chunks_mut(STRETCH));

@@ -26,10 +26,12 @@ mod zstandard;
 pub(crate) use encoding::Encoding;
 pub(crate) use encoding::Encodings;
 pub(super) use input::{Input, push_number};
+pub(super) use word::mask_of;
 pub(super) use words::Compression;
 pub(super) use zstandard::{Effort, compress, decompress};
 
 use super::segment::{ColumnType, Content, Segment, Width};
+use super::spare;
 use crate::{Error, Result};
 use words::Context;
 
@@ -65,7 +67,7 @@ pub(super) fn decode(
     segment: &mut Segment,
 ) -> Result<Encodings> {
     let input = &mut Input::new(stored);
-    segment.words.resize(extent.word_bytes, 0);
+    spare::resize(&mut segment.words, extent.word_bytes);
     if column.content != Content::Text {
         segment.text.clear();
     }

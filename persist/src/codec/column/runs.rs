@@ -3,7 +3,7 @@
 use super::encoding::Encoding;
 use super::input::{Input, push_number};
 use super::scratch::Scratch;
-use super::word::Word;
+use super::word::{Word, mask_of};
 use super::words::{self, Context, Part};
 use crate::codec::segment::Content;
 use crate::{Error, Result};
@@ -82,8 +82,6 @@ impl Kept {
 /// A bit for each word of `group` that differs from its counterpart.
 #[inline]
 fn differences<W: Word>(group: &[W::Cell], expected: &[W::Cell]) -> u64 {
-    // Multiplying by this gathers the lowest bits of eight bytes in the highest byte.
-    const GATHER: u64 = 0x0102_0408_1020_4080;
     let mut flags = [0; GROUP];
     let mut compare = |group: &[W::Cell], expected: &[W::Cell]| {
         for ((flag, &word), &other) in flags.iter_mut().zip(group).zip(expected) {
@@ -98,8 +96,7 @@ fn differences<W: Word>(group: &[W::Cell], expected: &[W::Cell]) -> u64 {
     if u64::all(&flags).fold(0, |any, eight| any | eight) == 0 {
         return 0;
     }
-    let bytes = u64::all(&flags).map(|eight| eight.wrapping_mul(GATHER) >> 56);
-    bytes.enumerate().fold(0, |mask, (index, byte)| mask | byte << (8 * index))
+    mask_of(&flags)
 }
 
 /// Reads the first or usual word, the gaps, and the kept words.

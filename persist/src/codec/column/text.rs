@@ -8,6 +8,7 @@ use super::scratch::Scratch;
 use super::word::Word;
 use super::words::{self, Context};
 use crate::codec::segment::{Content, Segment};
+use crate::codec::spare;
 use crate::{Error, Result};
 
 const FEWEST_FOR_DICTIONARY: usize = 8;
@@ -89,7 +90,7 @@ pub(super) fn decode(
             if total(&segment.words) != text_bytes as u64 {
                 return Err(wrong_lengths());
             }
-            text.resize(text_bytes, 0);
+            spare::resize(&mut text, text_bytes);
             words::decode_blocks::<u8>(input, &mut text)?;
         }
         Encoding::StringDictionary => {
@@ -132,7 +133,7 @@ fn decode_dictionary(
         (from_start, length)
     };
     let entries: Vec<_> = u32::all(&entry_lengths).map(entry).collect();
-    text.resize(text_bytes, 0);
+    spare::resize(text, text_bytes);
     let mut room = text.as_mut_slice();
     for (cell, index) in u32::cells_mut(lengths).iter_mut().zip(u16::all(&indices)) {
         let Some(&(from_start, length)) = entries.get(usize::from(index)) else {

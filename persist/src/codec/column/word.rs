@@ -118,3 +118,12 @@ pub(super) fn hash(number: u64, bits: u32) -> usize {
 pub(super) fn scatter(index: usize, room: usize) -> usize {
     (hash((index as u64).pow(2), 12) * room) >> 12
 }
+
+/// A bit for each of `flags`, which are 0 or 1.
+#[inline]
+pub(in crate::codec) fn mask_of(flags: &[u8; 64]) -> u64 {
+    // Multiplying by this gathers the lowest bits of eight bytes in the highest byte.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    let bytes = u64::all(flags).map(|eight| eight.wrapping_mul(GATHER) >> 56);
+    bytes.enumerate().fold(0, |mask, (index, byte)| mask | byte << (8 * index))
+}

@@ -170,7 +170,7 @@ fn encode_bytes(bytes: &[u8], estimate: usize, context: Context, out: &mut Vec<u
     let packing = packed::Packing::of(bytes, context.content);
     let packed_size = packing.size(bytes.len());
     // Huffman coding takes several times as long as packing, so it has to save a fair share.
-    let huffman_pays = estimate + LEAST_ZSTD_GAIN < packed_size - packed_size / 16;
+    let huffman_pays = estimate + LEAST_ZSTD_GAIN < packed_size - packed_size / 8;
     if huffman_pays
         && context.allows_zstd()
         && encode_zstd(bytes, Effort::Frequencies, packed_size, out)

@@ -18,20 +18,20 @@ use crate::layout::{NodeId, Scalar};
 ///
 /// A hand-written [`Persist`](crate::Persist) passes the one it is given to the writer or reader.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Place(u32);
+pub struct Place(usize);
 
 impl Place {
     pub(crate) const ROOT: Self = Self(0);
 
     #[inline]
     pub(crate) fn index(self) -> usize {
-        self.0 as usize
+        self.0
     }
 
     /// The place `distance` siblings further on.
     #[inline]
     pub(crate) fn sibling(self, distance: u32) -> Self {
-        Self(self.0.wrapping_add(distance))
+        Self(self.0.wrapping_add(distance as usize))
     }
 }
 
@@ -145,6 +145,10 @@ impl Plan {
         let mut members = self.outwards(at).zip(self.outwards(at).skip(1));
         let found = members.find_map(|(member, owner)| Some((self.type_name(owner)?, member)));
         found.map(|(owner, member)| (owner.to_string(), member.name.to_string())).unzip()
+    }
+
+    pub fn has_references(&self) -> bool {
+        self.cells.iter().any(|cell| cell.role == Role::Reference)
     }
 
     /// Whether all that `at` contains is of type `u8`.

@@ -34,7 +34,7 @@ impl Plan {
     }
 
     pub(super) fn next_place(&self) -> Place {
-        Place(self.cells.len() as u32)
+        Place(self.cells.len())
     }
 
     pub(super) fn push(&mut self, cell: Cell) -> Result<()> {
@@ -124,7 +124,7 @@ impl<'a> Builder<'a> {
         let (parts, part_count) = if first_use == at {
             let parts = self.plan.next_place();
             self.add_parts(at)?;
-            (parts, self.plan.next_place().0 - parts.0)
+            (parts, (self.plan.next_place().0 - parts.0) as u32)
         } else {
             (self.plan[first_use].parts, self.plan[first_use].part_count)
         };
@@ -139,7 +139,7 @@ impl<'a> Builder<'a> {
             (Role::Absent | Role::Scalar(_) | Role::Text | Role::Reference, _) => Ok(()),
             (Role::Serde, _) => self.add_role(at, Role::Scalar(Scalar::U8), ""),
             (Role::Variant, Node::Enum { variants, .. }) => {
-                let slot = at.0 - self.plan[parent].parts.0;
+                let slot = (at.0 - self.plan[parent].parts.0) as u32;
                 let index = variants.partition_point(|variant| variant.slot < slot);
                 self.add_fields(at, &variants[index].fields)
             }

@@ -6,12 +6,13 @@ use bytemuck::Pod;
 
 use super::{Reader, Refused};
 use crate::codec::plan::Role;
+use crate::codec::support::refusal;
 use crate::codec::{Persist, Place, stack};
 use crate::error::{Cause, Step};
 use crate::{Error, ErrorKind};
 
 /// A larger array is gathered on the heap, since each move of it would take that much stack.
-const STACK_ARRAY_BYTES: usize = 512;
+pub(crate) const STACK_ARRAY_BYTES: usize = 512;
 
 impl Reader<'_> {
     /// Reads a [`Shape::Option`](crate::codec::Shape::Option).
@@ -21,10 +22,13 @@ impl Reader<'_> {
     }
 
     /// Reads a [`Shape::List`](crate::codec::Shape::List).
-    #[inline(never)] // One copy for each type of element keeps builds short.
+    #[inline]
     pub fn list<Form: Persist<T>, T>(&mut self, at: Place) -> Result<Vec<T>, Refused> {
-        let length = self.length(at, size_of::<T>())?;
-        Form::read_vec(self, self.parts(at).slot(0), length)
+        match self.take(at) {
+            Ok([0, 0, 0, 0]) => Ok(Vec::new()),
+            Ok(length) => Form::read_vec(self, at, u32::from_le_bytes(length) as usize),
+            Err(refused) => Err(refused),
+        }
     }
 
     /// Reads a [`Shape::Set`](crate::codec::Shape::Set). `len` counts the set, so that elements
@@ -45,10 +49,12 @@ impl Reader<'_> {
         len: impl FnOnce(&Map) -> usize,
     ) -> Result<Map, Refused> {
         let length = self.length(at, size_of::<(K, V)>())?;
-        let keys = self.parts(at).slot(0);
-        let entries = self.items(keys, 2, length, |reader, keys| {
-            Ok((reader.field::<KeyForm, K>(keys)?, reader.field::<ValueForm, V>(keys.sibling(1))?))
-        })?;
+        let mut entries = Vec::new();
+        self.make_room(&mut entries, length)?;
+        // A map has the parts of a pair.
+        if self.many::<(KeyForm, ValueForm), (K, V)>(at, length, &mut entries).is_err() {
+            return Err(self.abandon_items(self.parts(at).slot(0), 2, entries.len(), length));
+        }
         self.collect_distinct(entries, len)
     }
 
@@ -57,12 +63,7 @@ impl Reader<'_> {
         items: Vec<T>,
         len: impl FnOnce(&C) -> usize,
     ) -> Result<C, Refused> {
-        let (count, collection) = (items.len(), items.into_iter().collect());
-        if len(&collection) == count {
-            Ok(collection)
-        } else {
-            Err(self.refuse("two keys are equal"))
-        }
+        self.accept(distinct(items, len))
     }
 
     #[inline]
@@ -79,20 +80,49 @@ impl Reader<'_> {
         self.allocate(length, element_size).map(|()| length)
     }
 
-    /// Reads `length` elements, whose allocation has been counted.
-    #[inline]
-    pub(crate) fn elements<T>(
+    /// Reads the `length` elements of the list at `at`.
+    #[inline(never)] // One copy for each type of element keeps builds short.
+    pub(crate) fn elements<Form: Persist<T> + ?Sized, T>(
         &mut self,
         at: Place,
         length: usize,
-        read: impl FnMut(&mut Self, Place) -> Result<T, Refused>,
     ) -> Result<Vec<T>, Refused> {
-        self.items(at, 1, length, read)
+        let (at, mut elements) = (self.start_list(at, length, size_of::<T>())?, Vec::new());
+        if elements.try_reserve_exact(length).is_err() {
+            Err(self.out_of_memory())
+        } else if self.many::<Form, T>(at, length, &mut elements).is_err() {
+            Err(self.abandon_items(at, 1, elements.len(), length))
+        } else {
+            Ok(elements)
+        }
+    }
+
+    /// Counts the allocation of the list at `at`, and returns the place of its elements.
+    pub(crate) fn start_list(
+        &mut self,
+        at: Place,
+        length: usize,
+        element_size: usize,
+    ) -> Result<Place, Refused> {
+        self.allocate(length, element_size).map(|()| self.parts(at).slot(0))
+    }
+
+    /// Gives an empty vector room for `length` elements.
+    #[inline]
+    pub(super) fn make_room<T>(
+        &mut self,
+        elements: &mut Vec<T>,
+        length: usize,
+    ) -> Result<(), Refused> {
+        match elements.try_reserve_exact(length) {
+            Ok(()) => Ok(()),
+            Err(_) => Err(self.out_of_memory()),
+        }
     }
 
     /// Reads `length` items, each of which takes `width` places from `at` on.
     #[inline]
-    fn items<T>(
+    pub(crate) fn items<T>(
         &mut self,
         at: Place,
         width: u32,
@@ -103,7 +133,7 @@ impl Reader<'_> {
         if length == 0 {
             return Ok(items);
         }
-        items.try_reserve_exact(length).map_err(|_| self.out_of_memory())?;
+        self.make_room(&mut items, length)?;
         stack::with_room_for::<T, _>(|| {
             for index in 0..length {
                 match read(self, at) {
@@ -129,13 +159,9 @@ impl Reader<'_> {
         at: Place,
     ) -> Result<[T; N], Refused> {
         if size_of::<[T; N]>() > STACK_ARRAY_BYTES {
-            return self.elements(at, N, Form::read).map(into_array);
+            return self.items(at, 1, N, Form::read).map(into_array);
         }
-        let mut elements = [const { None }; N];
-        for (index, element) in elements.iter_mut().enumerate() {
-            *element = Some(Form::read(self, at).map_err(|_| self.abandon_items(at, 1, index, N))?);
-        }
-        Ok(elements.map(|element| element.expect("every element was read")))
+        try_array(|index| Form::read(self, at).map_err(|_| self.abandon_items(at, 1, index, N)))
     }
 
     #[inline]
@@ -204,4 +230,25 @@ impl Reader<'_> {
 
 fn into_array<T, const N: usize>(elements: Vec<T>) -> [T; N] {
     elements.try_into().unwrap_or_else(|_| unreachable!("{N} elements were read"))
+}
+
+/// An array of what `element` returns for each index, unless that fails.
+#[inline]
+pub(crate) fn try_array<T, E, const N: usize>(
+    mut element: impl FnMut(usize) -> Result<T, E>,
+) -> Result<[T; N], E> {
+    let mut elements = [const { None }; N];
+    for (index, place) in elements.iter_mut().enumerate() {
+        *place = Some(element(index)?);
+    }
+    Ok(elements.map(|element| element.expect("every element was read")))
+}
+
+/// Collects `items`, unless `len` shows that some were lost as equal.
+pub(super) fn distinct<T, C: FromIterator<T>>(
+    items: Vec<T>,
+    len: impl FnOnce(&C) -> usize,
+) -> Result<C, Error> {
+    let (count, collection) = (items.len(), items.into_iter().collect());
+    if len(&collection) == count { Ok(collection) } else { Err(refusal(&"two keys are equal")) }
 }

@@ -19,8 +19,22 @@ pub(super) struct Cursor {
 
 impl Cursor {
     #[inline]
-    fn rest(&self) -> &[u8] {
+    pub fn rest(&self) -> &[u8] {
         &self.segment.words[self.offset as usize..]
+    }
+
+    pub fn rest_of_text(&self) -> &str {
+        &self.segment.text[self.text_offset..]
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.rest().is_empty()
+    }
+
+    /// Moves past what a batch has used.
+    pub fn pass(&mut self, word_bytes: usize, text_bytes: usize) {
+        self.offset += word_bytes as u32;
+        self.text_offset += text_bytes;
     }
 
     #[inline]
@@ -92,7 +106,7 @@ impl Reader<'_> {
     /// Adds the column's next segment to what is left of the last one.
     #[cold]
     #[inline(never)]
-    fn top_up(&mut self, at: Place) -> Result<(), Refused> {
+    pub(super) fn top_up(&mut self, at: Place) -> Result<(), Refused> {
         let left = self.cursors[at.index()].rest().to_vec();
         self.refill(at).map_err(|error| self.abort(error))?;
         self.cursors[at.index()].segment.words.splice(..0, left);
@@ -103,9 +117,7 @@ impl Reader<'_> {
     #[inline]
     pub(crate) fn numbers<T: Pod>(&mut self, at: Place, count: usize) -> Result<Vec<T>, Refused> {
         let mut numbers = Vec::new();
-        if count > 0 {
-            numbers.try_reserve_exact(count).map_err(|_| self.out_of_memory())?;
-        }
+        self.make_room(&mut numbers, count)?;
         while numbers.len() < count {
             let cursor = &mut self.cursors[at.index()];
             let ready = (cursor.rest().len() / size_of::<T>()).min(count - numbers.len());
@@ -132,13 +144,18 @@ impl Reader<'_> {
         }
     }
 
+    /// A box is returned in registers, which a `String` is not.
+    pub(crate) fn boxed_text(&mut self, at: Place) -> Result<Box<str>, Refused> {
+        self.text(at, |text| text.into())
+    }
+
     fn refill(&mut self, at: Place) -> Result<()> {
         let ends_early = || Error::damaged("a column ends before its last value");
         let cell = &self.cells[at.index()];
         let column = cell.column.ok_or_else(ends_early)?;
         if let Some(feeder) = cell.feeder {
             let feeder = &mut self.cursors[self.cells.len() + feeder as usize];
-            if feeder.rest().is_empty() {
+            if feeder.is_spent() {
                 feeder.advance(self.source, column)?;
             }
             let size = stored_scalar(cell)
@@ -169,7 +186,7 @@ impl Reader<'_> {
     pub(crate) fn expect_end(&mut self) -> Result<()> {
         for (cursor, cell) in self.cursors.iter_mut().zip(self.cells) {
             if let Some(column) = cell.column
-                && (!cursor.rest().is_empty() || cursor.advance(self.source, column)?)
+                && (!cursor.is_spent() || cursor.advance(self.source, column)?)
             {
                 return Err(Error::damaged("a column has more values than its rows use"));
             }

@@ -1,5 +1,7 @@
 //! Builds values from columns, a row at a time.
 
+pub(super) mod batch;
+mod batching;
 mod collections;
 mod cursor;
 mod records;
@@ -9,6 +11,8 @@ pub(crate) mod walker;
 
 use std::mem;
 
+use batch::Claim;
+pub(super) use collections::{STACK_ARRAY_BYTES, try_array};
 use cursor::Cursor;
 pub(crate) use walk::Item;
 
@@ -34,6 +38,8 @@ pub struct Reader<'a> {
     source: &'a mut dyn Source,
     budget: Budget,
     references: References<'a>,
+    /// Kept from batch to batch for its capacity.
+    claims: Vec<Claim>,
     /// Set while `deeper` calls back into the type that sent it.
     descended: bool,
     /// Whether later rows are wanted, so that the rest of a refused row must be passed over.
@@ -57,6 +63,7 @@ impl<'a> Reader<'a> {
             source,
             budget: Budget::new(options),
             references: References::new(references),
+            claims: Vec::new(),
             descended: false,
             recovering,
             failure: None,

@@ -2,8 +2,9 @@
 
 use super::{Reader, Refused};
 use crate::codec::plan::{Fields, Role};
+use crate::codec::stack::{self, Stretch};
 use crate::codec::support::{Derived, Origin, Outcome};
-use crate::codec::{Persist, Place, stack};
+use crate::codec::{Persist, Place};
 
 #[doc(hidden)]
 impl Reader<'_> {
@@ -14,16 +15,35 @@ impl Reader<'_> {
     }
 
     /// Calls `read` again, one level down and with room on the stack.
-    #[inline(never)]
+    #[inline]
     pub fn deeper<T>(
         &mut self,
         at: Place,
         read: fn(&mut Reader<'_>, Place) -> Result<T, Refused>,
     ) -> Result<T, Refused> {
-        self.one_level_down(size_of::<T>(), |reader| {
-            reader.descended = true;
-            read(reader, at)
-        })
+        let Some(entered) = self.budget.enter(true, size_of::<T>()) else {
+            let mut value = Err(Refused(()));
+            self.with_more_stack(size_of::<T>(), &mut |reader| value = reader.deeper(at, read));
+            return value;
+        };
+        self.descended = true;
+        let value = read(self, at);
+        self.budget.leave(entered);
+        value
+    }
+
+    /// Calls `again` with room on the stack, unless it was the limit on nesting that stopped it.
+    #[cold]
+    fn with_more_stack(&mut self, value_size: usize, again: &mut dyn FnMut(&mut Self)) {
+        if let Err(error) = self.budget.check_depth() {
+            self.abort(error);
+            return;
+        }
+        Stretch::secure(value_size, &mut |stretch| {
+            let outer = std::mem::replace(&mut self.budget.stack, stretch);
+            again(self);
+            self.budget.stack = outer;
+        });
     }
 
     #[inline]
@@ -58,8 +78,7 @@ impl Reader<'_> {
         self.damaged("a value is of a variant that its enum does not have")
     }
 
-    // A call between this and `Form::read` would pass the value through memory once more.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn field<Form: Persist<T>, T>(&mut self, at: Place) -> Result<T, Refused> {
         match Form::read(self, at) {
             Ok(value) => Ok(value),
@@ -67,8 +86,14 @@ impl Reader<'_> {
         }
     }
 
+    /// Like [`field`](Self::field), with one copy for all records, which keeps builds short.
+    #[inline(never)]
+    pub fn field_by_call<Form: Persist<T>, T>(&mut self, at: Place) -> Result<T, Refused> {
+        self.field::<Form, T>(at)
+    }
+
     /// Reads a field that may be an array, lengthened since it was saved.
-    #[inline]
+    #[inline(never)]
     pub fn field_over<Form: Persist<T>, T>(
         &mut self,
         at: Place,

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use std::num::{Saturating, Wrapping};
 use std::sync::{Mutex, OnceLock, RwLock, TryLockError, TryLockResult};
 
+use crate::codec::reader::batch::mapped;
 use crate::codec::{Persist, Place, Reader, Refused, Shape, Writer};
 use crate::{Error, ErrorKind};
 
@@ -22,6 +23,8 @@ macro_rules! wrapper {
             fn read(reader: &mut Reader<'_>, at: Place) -> Result<$wrapper<T>, Refused> {
                 Form::read(reader, at).map($wrap)
             }
+
+            read_batch!($wrapper<T>, |batch, at, count| mapped(Form::read_batch(batch, at, count), $wrap));
 
             #[inline]
             fn read_over(

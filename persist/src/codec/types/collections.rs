@@ -1,18 +1,28 @@
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedList, VecDeque};
 
+use crate::codec::reader::batch::mapped;
 use crate::codec::{Nature, Persist, Place, Reader, Refused, Shape, Writer};
 
 impl<Form: Persist<T>, T> Persist<Vec<T>> for Vec<Form> {
     const SHAPE: &'static Shape = &Shape::List(Form::SHAPE);
     const NATURE: Nature = Nature::list(Form::SHAPE);
 
+    #[inline]
     fn write(value: &Vec<T>, writer: &mut Writer<'_>, at: Place) {
         writer.slice::<Form, T>(at, value);
     }
 
+    #[inline(never)]
+    fn write_batch(values: &[&Vec<T>], writer: &mut Writer<'_>, at: Place) {
+        writer.slices::<Form, T, _>(at, values, Vec::as_slice);
+    }
+
+    #[inline]
     fn read(reader: &mut Reader<'_>, at: Place) -> Result<Vec<T>, Refused> {
         reader.list::<Form, T>(at)
     }
+
+    read_batch!(Vec<T>, |batch, at, count| batch.lists::<Form, T>(at, count));
 }
 
 impl<Form: Persist<T>, T> Persist<VecDeque<T>> for VecDeque<Form> {
@@ -26,6 +36,10 @@ impl<Form: Persist<T>, T> Persist<VecDeque<T>> for VecDeque<Form> {
     fn read(reader: &mut Reader<'_>, at: Place) -> Result<VecDeque<T>, Refused> {
         reader.list::<Form, T>(at).map(VecDeque::from)
     }
+
+    read_batch!(VecDeque<T>, |batch, at, count| {
+        mapped(batch.lists::<Form, T>(at, count), VecDeque::from)
+    });
 }
 
 impl<Form: Persist<T>, T> Persist<LinkedList<T>> for LinkedList<Form> {

@@ -14,8 +14,26 @@ macro_rules! library_shape {
     };
 }
 
-/// The body of an impl for a library struct: each field's form, type and getter, and a constructor
-/// that may refuse.
+/// `Persist::read_batch` for `$target`, as an expression.
+macro_rules! read_batch {
+    ($target:ty, |$batch:pat_param, $at:pat_param, $count:pat_param| $values:expr) => {
+        #[inline]
+        fn read_batch<'batch>(
+            $batch: &'batch $crate::codec::Batch<'batch>,
+            $at: $crate::codec::Place,
+            $count: usize,
+        ) -> Option<impl $crate::codec::Values<$target>>
+        where
+            Self: 'batch,
+            $target: 'batch,
+        {
+            $values
+        }
+    };
+}
+
+/// The body of an impl for a library struct: each field's form, type and getter, which may
+/// borrow, and a constructor that may refuse.
 macro_rules! library_struct {
     (
         $name:literal [$($argument:ty),*] for $target:ty,
@@ -31,20 +49,21 @@ macro_rules! library_struct {
         );
 
         const NATURE: $crate::codec::Nature =
-            $crate::codec::Nature::record(&[$(<$form as $crate::Persist<$type>>::NATURE),*]);
-
-        #[inline(always)]
-        fn pack($value: &$target, row: &mut $crate::codec::PackedRow<'_>) {
-            $(<$form as $crate::Persist<$type>>::pack($get, row);)*
-        }
+            $crate::codec::Nature::holding(&[$(<$form as $crate::Persist<$type>>::NATURE),*]);
 
         #[inline]
         fn write($value: &$target, writer: &mut $crate::codec::Writer<'_>, at: $crate::codec::Place) {
-            if const { <Self as $crate::Persist<$target>>::NATURE.is_open() } && writer.must_descend(at) {
-                return writer.deeper(at, $value, <Self as $crate::Persist<$target>>::write);
-            }
+            writer.record::<Self, $target>(at, $value, |writer, fields| {$(
+                let field = $get;
+                let field = std::borrow::Borrow::<$type>::borrow(&field);
+                <$form as $crate::Persist<$type>>::write(field, writer, fields.slot($slot));
+            )*});
+        }
+
+        #[inline]
+        fn write_batch(values: &[&$target], writer: &mut $crate::codec::Writer<'_>, at: $crate::codec::Place) {
             let fields = writer.parts(at);
-            $(<$form as $crate::Persist<$type>>::write($get, writer, fields.slot($slot));)*
+            $(writer.computed_column::<$form, $type, _, _>(fields.slot($slot), values, |$value| $get);)*
         }
 
         #[inline]
@@ -57,6 +76,16 @@ macro_rules! library_struct {
             let built: Result<$target, &str> = $build;
             built.map_err(|reason| reader.refuse(reason))
         }
+
+        read_batch!($target, |batch, at, count| {
+            let fields = batch.parts(at);
+            $(let mut $field = <$form as $crate::Persist<$type>>::read_batch(batch, fields.slot($slot), count)?;)*
+            Some(move |index| {
+                $(let $field = $field(index)?;)*
+                let built: Result<$target, &str> = $build;
+                built.map_err(|reason| $crate::codec::Fault::new(at, $crate::codec::support::refusal(&reason)))
+            })
+        });
     };
 }
 
@@ -83,6 +112,10 @@ macro_rules! hash_collections {
                 fn read(reader: &mut Reader<'_>, at: Place) -> Result<$map<K, V, S>, Refused> {
                     reader.map::<KeyForm, K, ValueForm, V, _>(at, $map::<K, V, S>::len)
                 }
+
+                read_batch!($map<K, V, S>, |batch, at, count| {
+                    batch.keyed::<(KeyForm, ValueForm), (K, V), _>(at, count, $map::<K, V, S>::len)
+                });
             }
 
             impl<Form, T, S, AnyS> $crate::Persist<$set<T, S>> for $set<Form, AnyS>
@@ -100,6 +133,8 @@ macro_rules! hash_collections {
                 fn read(reader: &mut Reader<'_>, at: Place) -> Result<$set<T, S>, Refused> {
                     reader.set::<Form, T, _>(at, $set::<T, S>::len)
                 }
+
+                read_batch!($set<T, S>, |batch, at, count| batch.keyed::<Form, T, _>(at, count, $set::<T, S>::len));
             }
         };
     };
@@ -128,6 +163,10 @@ macro_rules! ordered_collections {
             fn read(reader: &mut Reader<'_>, at: Place) -> Result<$map<K, V $(, $hasher)?>, Refused> {
                 reader.map::<KeyForm, K, ValueForm, V, _>(at, $map::<K, V $(, $hasher)?>::len)
             }
+
+            read_batch!($map<K, V $(, $hasher)?>, |batch, at, count| {
+                batch.keyed::<(KeyForm, ValueForm), (K, V), _>(at, count, $map::<K, V $(, $hasher)?>::len)
+            });
         }
 
         impl<Form, K $(, $hasher, $any_hasher)?> $crate::Persist<$set<K $(, $hasher)?>> for $set<Form $(, $any_hasher)?>
@@ -146,6 +185,8 @@ macro_rules! ordered_collections {
             fn read(reader: &mut Reader<'_>, at: Place) -> Result<$set<K $(, $hasher)?>, Refused> {
                 reader.set::<Form, K, _>(at, $set::<K $(, $hasher)?>::len)
             }
+
+            read_batch!($set<K $(, $hasher)?>, |batch, at, count| batch.keyed::<Form, K, _>(at, count, $set::<K $(, $hasher)?>::len));
         }
     }; };
 }

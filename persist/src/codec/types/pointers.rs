@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use crate::codec::reader::batch::mapped;
 use crate::codec::support::{Derived, Origin};
 use crate::codec::{Persist, Place, Reader, Refused, Shape, Writer, stack};
 
@@ -19,11 +20,19 @@ macro_rules! pointers {
                 }
             }
 
+            fn write_batch(values: &[&$pointer<T>], writer: &mut Writer<'_>, at: Place) {
+                if writer.allocate(at, values.len(), size_of::<T>()) {
+                    writer.column::<Form, T, _>(at, values, |value| value);
+                }
+            }
+
             #[inline]
             fn read(reader: &mut Reader<'_>, at: Place) -> Result<$pointer<T>, Refused> {
                 reader.allocate(1, size_of::<T>())?;
                 stack::with_room_for::<T, _>(|| Form::read(reader, at).map($pointer::new))
             }
+
+            read_batch!($pointer<T>, |batch, at, count| mapped(batch.boxes::<Form, T>(at, count), $pointer::new));
 
             fn read_over(
                 reader: &mut Reader<'_>,
@@ -45,9 +54,15 @@ macro_rules! pointers {
                 writer.slice::<Form, T>(at, value);
             }
 
+            fn write_batch(values: &[&$pointer<[T]>], writer: &mut Writer<'_>, at: Place) {
+                writer.slices::<Form, T, _>(at, values, |value| value);
+            }
+
             fn read(reader: &mut Reader<'_>, at: Place) -> Result<$pointer<[T]>, Refused> {
                 reader.list::<Form, T>(at).map($pointer::from)
             }
+
+            read_batch!($pointer<[T]>, |batch, at, count| mapped(batch.lists::<Form, T>(at, count), $pointer::from));
         }
     )*};
 }

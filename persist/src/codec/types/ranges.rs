@@ -20,7 +20,7 @@ impl<Form: Persist<T>, T> Persist<RangeInclusive<T>> for RangeInclusive<Form> {
             0 start: Form as T = range.start(),
             1 end: Form as T = range.end(),
             // After its last element a range keeps `start == end`. Only its bound shows that it is empty.
-            2 exhausted: bool as bool = &matches!(range.end_bound(), Bound::Excluded(_)),
+            2 exhausted: bool as bool = matches!(range.end_bound(), Bound::Excluded(_)),
         },
         {
             let mut range = start..=end;

@@ -2,7 +2,8 @@ use std::num::NonZero;
 use std::ops::RangeInclusive;
 use std::sync::atomic::{self, Ordering};
 
-use crate::codec::{Nature, PackedRow, Persist, Place, Reader, Refused, Scalar, Shape, Writer};
+use crate::codec::reader::batch::{Batch, Runs, Values, word};
+use crate::codec::{Nature, Persist, Place, Reader, Refused, Scalar, Shape, Writer};
 use crate::{Error, ErrorKind};
 
 #[cfg(target_endian = "big")]
@@ -21,11 +22,11 @@ macro_rules! numbers {
     ($steps:ident: $($number:ty: $scalar:ident),*) => {$(
         impl Persist for $number {
             const SHAPE: &'static Shape = &Shape::Scalar(Scalar::$scalar);
-            const NATURE: Nature = Nature::number(size_of::<Self>());
+            const NATURE: Nature = Nature::NUMBER;
 
             #[inline]
-            fn pack(value: &Self, row: &mut PackedRow<'_>) {
-                row.push(&value.to_le_bytes());
+            fn bytes(values: &[Self]) -> &[u8] {
+                bytemuck::must_cast_slice(values)
             }
 
             exhaust!($steps);
@@ -40,13 +41,26 @@ macro_rules! numbers {
                 reader.take(at).map(Self::from_le_bytes)
             }
 
+            read_batch!(Self, |batch, at, count| batch.numbers(at, count));
+
             #[inline]
-            fn write_slice(values: &[Self], writer: &mut Writer<'_>, at: Place) {
-                writer.put(at, bytemuck::must_cast_slice(values));
+            fn read_runs<'a>(batch: &'a Batch<'a>, at: Place, count: usize) -> Option<impl Runs<Self>>
+            where
+                Self: 'a,
+            {
+                batch.runs_of_numbers(at, count)
             }
 
             #[inline]
+            fn read_arrays<'a, const N: usize>(batch: &'a Batch<'a>, at: Place, count: usize) -> Option<impl Values<[Self; N]>>
+            where
+                Self: 'a,
+            {
+                batch.numbers(at, count)
+            }
+
             fn read_vec(reader: &mut Reader<'_>, at: Place, length: usize) -> Result<Vec<Self>, Refused> {
+                let at = reader.start_list(at, length, size_of::<Self>())?;
                 reader.numbers(at, length)
             }
 
@@ -66,11 +80,11 @@ macro_rules! pointer_sized {
     ($($number:ty as $saved:ty),*) => {$(
         impl Persist for $number {
             const SHAPE: &'static Shape = <$saved>::SHAPE;
-            const NATURE: Nature = Nature::number(size_of::<$saved>());
+            const NATURE: Nature = Nature::Closed;
 
             #[inline]
-            fn pack(value: &Self, row: &mut PackedRow<'_>) {
-                row.push(&(*value as $saved).to_le_bytes());
+            fn write_batch(values: &[&Self], writer: &mut Writer<'_>, at: Place) {
+                writer.computed_column::<$saved, $saved, _, _>(at, values, |value| *value as $saved);
             }
 
             exhaust!(steps);
@@ -88,6 +102,13 @@ macro_rules! pointer_sized {
                     Error::new(ErrorKind::Limit, cause)
                 }))
             }
+
+            read_batch!(Self, |batch, at, count| {
+                let words = batch.words::<8>(at, count)?;
+                let narrow = |word| Self::try_from(<$saved>::from_le_bytes(word));
+                let all_fit = words.iter().all(|&word| narrow(word).is_ok());
+                all_fit.then_some(move |index| Ok(narrow(word(words, index)).unwrap_or_default()))
+            });
         }
     )*};
 }
@@ -96,11 +117,11 @@ pointer_sized!(usize as u64, isize as i64);
 
 impl Persist for bool {
     const SHAPE: &'static Shape = &Shape::Scalar(Scalar::Bool);
-    const NATURE: Nature = Nature::number(1);
+    const NATURE: Nature = Nature::NUMBER;
 
     #[inline]
-    fn pack(value: &Self, row: &mut PackedRow<'_>) {
-        row.push(&[u8::from(*value)]);
+    fn bytes(values: &[Self]) -> &[u8] {
+        bytemuck::must_cast_slice(values)
     }
 
     #[inline]
@@ -113,19 +134,19 @@ impl Persist for bool {
         reader.flag(at)
     }
 
-    #[inline]
-    fn write_slice(values: &[Self], writer: &mut Writer<'_>, at: Place) {
-        writer.put(at, bytemuck::must_cast_slice(values));
-    }
+    read_batch!(Self, |batch, at, count| {
+        let (flags, _) = batch.flags(at, count)?;
+        Some(move |index| Ok(word(flags, index) == 1))
+    });
 }
 
 impl Persist for char {
     const SHAPE: &'static Shape = &Shape::Scalar(Scalar::Char);
-    const NATURE: Nature = Nature::number(size_of::<Self>());
+    const NATURE: Nature = Nature::NUMBER;
 
     #[inline]
-    fn pack(value: &Self, row: &mut PackedRow<'_>) {
-        row.push(&u32::from(*value).to_le_bytes());
+    fn bytes(values: &[Self]) -> &[u8] {
+        bytemuck::must_cast_slice(values)
     }
 
     exhaust!(steps);
@@ -140,6 +161,13 @@ impl Persist for char {
         Self::from_u32(u32::read(reader, at)?)
             .ok_or_else(|| reader.damaged("a `char` is not a Unicode scalar value"))
     }
+
+    read_batch!(Self, |batch, at, count| {
+        let words = batch.words(at, count)?;
+        let decode = |word| Self::from_u32(u32::from_le_bytes(word));
+        let are_sound = words.iter().all(|&word| decode(word).is_some());
+        are_sound.then_some(move |index| Ok(decode(word(words, index)).unwrap_or_default()))
+    });
 }
 
 macro_rules! non_zero {
@@ -147,7 +175,7 @@ macro_rules! non_zero {
         impl Persist for NonZero<$number> {
             library_struct!(
                 "std.NonZero" [$number] for Self,
-                |number| { 0 value: $number as $number = &number.get() },
+                |number| { 0 value: $number as $number = number.get() },
                 Self::new(value).ok_or("a `NonZero` is 0")
             );
         }

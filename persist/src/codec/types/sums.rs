@@ -2,22 +2,41 @@
 
 use std::ops::Bound;
 
+use crate::codec::reader::batch::word;
 use crate::codec::{Nature, Persist, Place, Reader, Refused, Shape, Writer};
 use crate::layout::{Body, Field, Slot, Variant};
 
 impl<Form: Persist<T>, T> Persist<Option<T>> for Option<Form> {
     const SHAPE: &'static Shape = &Shape::Option(Form::SHAPE);
-    const NATURE: Nature = Form::NATURE.unpacked();
+    const NATURE: Nature = Nature::holding(&[Form::NATURE]);
 
     #[inline]
     fn write(value: &Option<T>, writer: &mut Writer<'_>, at: Place) {
         writer.option::<Form, T>(at, value.as_ref());
     }
 
+    #[inline(never)]
+    fn write_batch(values: &[&Option<T>], writer: &mut Writer<'_>, at: Place) {
+        writer.options::<Form, T>(at, values);
+    }
+
     #[inline]
     fn read(reader: &mut Reader<'_>, at: Place) -> Result<Option<T>, Refused> {
         reader.option::<Form, T>(at)
     }
+
+    read_batch!(Option<T>, |batch, at, count| {
+        let (flags, filled) = batch.flags(at, count)?;
+        let mut content = Form::read_batch(batch, batch.parts(at).slot(0), filled)?;
+        let mut taken = 0;
+        Some(move |index| {
+            if word(flags, index) == 0 {
+                return Ok(None);
+            }
+            taken += 1;
+            content(taken - 1).map(Some)
+        })
+    });
 }
 
 macro_rules! library_enum {
@@ -31,16 +50,12 @@ macro_rules! library_enum {
             ),*]));
 
             fn write(value: &$enum<$($type),*>, writer: &mut Writer<'_>, at: Place) {
-                if writer.must_descend(at) {
-                    return writer.deeper(at, value, Self::write);
-                }
-                let variants = writer.parts(at);
-                match value {$(
+                writer.record::<Self, _>(at, value, |writer, variants| match value {$(
                     $enum::$variant $(($field))? => {
                         let _fields = writer.variant(at, variants, $slot);
                         $($field_form::write($field, writer, _fields.slot(0));)?
                     }
-                )*}
+                )*});
             }
 
             fn read(reader: &mut Reader<'_>, at: Place) -> Result<$enum<$($type),*>, Refused> {

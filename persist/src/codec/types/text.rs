@@ -3,11 +3,12 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use crate::codec::reader::batch::mapped;
 use crate::codec::support::refusal;
 use crate::codec::{Nature, Persist, Place, Reader, Refused, Shape, Writer};
 
 macro_rules! strings {
-    ($($string:ty = $from_str:expr),*) => {$(
+    ($($string:ty = $from_box:expr),*) => {$(
         impl Persist for $string {
             const SHAPE: &'static Shape = &Shape::Text;
             const NATURE: Nature = Nature::Closed;
@@ -16,15 +17,22 @@ macro_rules! strings {
                 writer.text(at, value);
             }
 
-            fn read(reader: &mut Reader<'_>, at: Place) -> Result<Self, Refused> {
-                reader.text(at, $from_str)
+            fn write_batch(values: &[&Self], writer: &mut Writer<'_>, at: Place) {
+                writer.texts(at, values);
             }
+
+            #[inline]
+            fn read(reader: &mut Reader<'_>, at: Place) -> Result<Self, Refused> {
+                reader.boxed_text(at).map($from_box)
+            }
+
+            read_batch!(Self, |batch, at, count| mapped(batch.texts(at, count), $from_box));
         }
     )*};
 }
 
-strings!(String = str::to_owned, Box<str> = |text| text.into(), Rc<str> = |text| text.into());
-strings!(Arc<str> = |text| text.into(), Cow<'_, str> = |text| Cow::Owned(text.to_owned()));
+strings!(String = String::from, Box<str> = Box::from, Rc<str> = Rc::from, Arc<str> = Arc::from);
+strings!(Cow<'_, str> = |text: Box<str>| Cow::Owned(text.into()));
 
 macro_rules! paths {
     ($($path:ty),*) => {$(

@@ -7,7 +7,7 @@ const NANOS_A_SECOND: u32 = 1_000_000_000;
 impl Persist for Duration {
     library_struct!(
         "std.Duration" [] for Self,
-        |span| { 0 seconds: u64 as u64 = &span.as_secs(), 1 nanos: u32 as u32 = &span.subsec_nanos() },
+        |span| { 0 seconds: u64 as u64 = span.as_secs(), 1 nanos: u32 as u32 = span.subsec_nanos() },
         fraction(nanos).map(|fraction| Self::from_secs(seconds) + fraction)
     );
 }
@@ -17,8 +17,8 @@ impl Persist for SystemTime {
     library_struct!(
         "std.SystemTime" [] for Self,
         |time| {
-            0 seconds: i64 as i64 = &(nanos_from_1970(*time).div_euclid(NANOS_A_SECOND.into()) as i64),
-            1 nanos: u32 as u32 = &(nanos_from_1970(*time).rem_euclid(NANOS_A_SECOND.into()) as u32),
+            0 seconds: i64 as i64 = nanos_from_1970(*time).div_euclid(NANOS_A_SECOND.into()) as i64,
+            1 nanos: u32 as u32 = nanos_from_1970(*time).rem_euclid(NANOS_A_SECOND.into()) as u32,
         },
         fraction(nanos).and_then(|fraction| {
             let whole = Duration::from_secs(seconds.unsigned_abs());

@@ -7,7 +7,7 @@ use crate::Result;
 use crate::codec::plan::{Plan, Role};
 use crate::codec::reader::Item;
 use crate::codec::segment::Source;
-use crate::codec::{Options, Persist, Place, Reader, Refused, Scalar, body};
+use crate::codec::{Options, Place, Reader, Refused, Scalar, body};
 use crate::layout::{Family, Layout};
 
 /// Gives `read` the rows of an entry's body, which are decoded only as they are asked for.
@@ -84,12 +84,10 @@ impl Reader<'_> {
             Item::Repeated(count) => self.inside(at, |reader| match cell.role {
                 Role::Option if count == 0 => Ok(Value::Option(None)),
                 Role::Option => Ok(Value::Option(Some(Box::new(reader.value(cell.parts)?)))),
-                Role::Serde => u8::read_vec(reader, cell.parts, count).map(Value::Serde),
-                Role::Map => reader.elements(cell.parts, count, Self::entry).map(Value::Map),
-                _ if reader.holds_bytes(at) => {
-                    u8::read_vec(reader, cell.parts, count).map(Value::Bytes)
-                }
-                _ => reader.elements(cell.parts, count, Self::value).map(Value::List),
+                Role::Serde => reader.numbers(cell.parts, count).map(Value::Serde),
+                Role::Map => reader.items(cell.parts, 1, count, Self::entry).map(Value::Map),
+                _ if reader.holds_bytes(at) => reader.numbers(cell.parts, count).map(Value::Bytes),
+                _ => reader.items(cell.parts, 1, count, Self::value).map(Value::List),
             }),
             Item::Record(record) => self.inside(at, |reader| reader.record_value(record)),
         }

@@ -1,6 +1,7 @@
 //! Writing options, lists, sets and maps.
 
 use super::Writer;
+use super::batch::Gathered;
 use crate::codec::{Persist, Place};
 use crate::{Error, ErrorKind};
 
@@ -21,9 +22,12 @@ impl Writer<'_> {
         at: Place,
         values: impl IntoIterator<Item = &'v T, IntoIter: ExactSizeIterator>,
     ) {
-        self.each(at, values.into_iter(), size_of::<T>(), |value, writer, element| {
-            Form::write(value, writer, element)
-        });
+        let values = values.into_iter();
+        let length = values.len();
+        if let Some(element) = self.length(at, length, size_of::<T>()) {
+            let written = self.all::<Form, T>(element, values);
+            self.check_length(at, length, written);
+        }
     }
 
     /// Writes a [`Shape::Map`](crate::codec::Shape::Map) in the order given.
@@ -33,35 +37,102 @@ impl Writer<'_> {
         at: Place,
         entries: impl IntoIterator<Item = (&'v K, &'v V), IntoIter: ExactSizeIterator>,
     ) {
-        self.each(at, entries.into_iter(), size_of::<(K, V)>(), |(key, value), writer, keys| {
-            KeyForm::write(key, writer, keys);
-            ValueForm::write(value, writer, keys.sibling(1));
-        });
+        let entries = entries.into_iter();
+        let length = entries.len();
+        let Some(keys) = self.length(at, length, size_of::<(K, V)>()) else { return };
+        let (values, mut written) = (keys.sibling(1), 0);
+        if self.batches(at, length) {
+            let (mut some_keys, mut some_values) = (Gathered::new(), Gathered::new());
+            let mut entries = entries.peekable();
+            while let Some((key, value)) = entries.next() {
+                some_keys.push(key);
+                some_values.push(value);
+                written += 1;
+                if some_keys.is_full() || entries.peek().is_none() {
+                    KeyForm::write_batch(&some_keys, self, keys);
+                    ValueForm::write_batch(&some_values, self, values);
+                    some_keys.clear();
+                    some_values.clear();
+                }
+            }
+        } else {
+            for (key, value) in entries {
+                KeyForm::write(key, self, keys);
+                ValueForm::write(value, self, values);
+                written += 1;
+            }
+        }
+        self.check_length(at, length, written);
     }
 
-    /// Writes a list whose elements lie side by side, with one copy if they are numbers.
-    #[inline(never)] // One copy for each type of element keeps builds short.
+    /// Writes a list whose elements lie side by side.
+    #[inline]
     pub(crate) fn slice<Form: Persist<T>, T>(&mut self, at: Place, values: &[T]) {
-        if let Some(element) = self.length(at, values.len(), size_of::<T>()) {
-            Form::write_slice(values, self, element);
+        if values.is_empty() {
+            self.put(at, &0_u32.to_le_bytes());
+        } else {
+            self.filled_slice::<Form, T>(at, values);
         }
     }
 
-    /// Writes the length of `items`, and then each of them through `write`.
+    #[inline(never)] // One copy for each type of element keeps builds short.
+    fn filled_slice<Form: Persist<T>, T>(&mut self, at: Place, values: &[T]) {
+        if let Some(element) = self.length(at, values.len(), size_of::<T>()) {
+            self.elements::<Form, T>(element, values);
+        }
+    }
+
+    /// Writes each of `values` at `at`, with one copy if they are numbers.
     #[inline]
-    pub(crate) fn each<I: ExactSizeIterator>(
+    pub(crate) fn elements<Form: Persist<T> + ?Sized, T>(&mut self, at: Place, values: &[T]) {
+        if const { Form::NATURE.is_plain() } {
+            self.put(self.numbers_in::<Form, T>(at), Form::bytes(values));
+        } else if const { Form::NATURE.is_open() } && !self.batches(at, values.len()) {
+            let mut index = 0;
+            while index < values.len() {
+                Form::write(&values[index], self, at);
+                index += 1;
+            }
+        } else {
+            // Short lists of closed types go this way too, which spares builds their other code.
+            self.in_batches(at, values, Form::write_batch);
+        }
+    }
+
+    /// Writes each of `values` at `at`, and counts them.
+    #[inline]
+    fn all<'v, Form: Persist<T>, T: 'v>(
         &mut self,
         at: Place,
-        items: I,
-        item_size: usize,
-        mut write: impl FnMut(I::Item, &mut Self, Place),
-    ) {
-        let length = items.len();
-        let Some(element) = self.length(at, length, item_size) else { return };
-        let written = items.map(|item| write(item, self, element)).count();
-        if written != length {
-            self.fail(at, wrong_length(length, written));
+        values: impl ExactSizeIterator<Item = &'v T>,
+    ) -> usize {
+        if !self.batches(at, values.len()) {
+            return values.map(|value| Form::write(value, self, at)).count();
         }
+        self.gathering(at, values, Form::write_batch)
+    }
+
+    #[inline]
+    fn check_length(&mut self, at: Place, promised: usize, given: usize) {
+        if promised != given {
+            self.fail(at, wrong_length(promised, given));
+        }
+    }
+
+    /// Like [`length`](Self::length), for a batch of lists.
+    #[inline]
+    pub(super) fn lengths(
+        &mut self,
+        at: Place,
+        mut lengths: impl ExactSizeIterator<Item = usize> + Clone,
+        element_size: usize,
+    ) -> Option<Place> {
+        let total = lengths.clone().map(|length| length as u128).sum::<u128>();
+        let Ok(total) = u32::try_from(total) else {
+            return lengths.try_fold(at, |_, length| self.length(at, length, element_size));
+        };
+        self.put_each(at, lengths.map(|length| (length as u32).to_le_bytes()));
+        self.allocate(at, total as usize, element_size).then(|| self.parts(at).slot(0))
     }
 
     /// Starts a list or map, and returns the place of its elements or keys unless it is refused.

@@ -1,25 +1,24 @@
 //! Spreads values over columns, a row at a time.
 
+mod batch;
 mod collections;
 pub(crate) mod filler;
-mod packed;
-mod packed_keys;
+mod number_keys;
+mod pieces;
+mod ranks;
 mod records;
 mod sorting;
+mod variants;
 
 use std::mem;
 
 use super::budget::Budget;
 use super::plan::{Cell, Plan};
 use super::references::{ReferenceMap, References};
-use super::segment::{SEGMENT_BYTES, Segment, Sink};
+use super::segment::{ColumnType, SEGMENT_BYTES, Segment, Sink};
 use super::support::{Outcome, attempt};
-use super::{Options, Persist, Place};
+use super::{Options, Persist, Place, spare};
 use crate::{Error, Result};
-
-/// A write of up to this many bytes stays in one segment, which keeps small arrays in their lanes.
-const UNSPLIT_BYTES: usize = 256;
-const FIRST_CAPACITY: usize = 16;
 
 /// Takes values apart into columns. See [`Persist`] for its use.
 pub struct Writer<'a> {
@@ -33,8 +32,9 @@ pub struct Writer<'a> {
     /// Counts the bytes of finished segments, which the reader limits too.
     column_budget: Budget,
     references: References<'a>,
-    /// Set while `deeper` calls back into the type that sent it.
-    descended: bool,
+    /// Where a batch's words for one column are gathered. A segment's memory was last used by
+    /// another core, and takes one long copy much sooner than many short ones.
+    block: Vec<u8>,
     /// While keys are being put in order, everything that is written goes here instead.
     sort_keys: Option<Vec<u8>>,
     /// The addresses of the locks around the value being written.
@@ -66,7 +66,7 @@ impl<'a> Writer<'a> {
             budget: Budget::new(options),
             column_budget: Budget::new(options),
             references: References::new(references),
-            descended: false,
+            block: Vec::new(),
             sort_keys: None,
             held_locks: Vec::new(),
             validation,
@@ -132,27 +132,40 @@ impl<'a> Writer<'a> {
         if self.sort_keys.is_some() {
             return self.put_in_sort_key(at, bytes);
         }
-        if bytes.len() <= UNSPLIT_BYTES
-            && self.segments[at.index()].words.len() + bytes.len() > SEGMENT_BYTES
-        {
-            self.flush(at);
-        }
         loop {
             let words = &mut self.segments[at.index()].words;
             let (now, later) = bytes.split_at(bytes.len().min(SEGMENT_BYTES - words.len()));
             let needed = words.len() + now.len();
             if needed > words.capacity() {
-                words.reserve_exact(
-                    needed.max(4 * words.len()).clamp(FIRST_CAPACITY, SEGMENT_BYTES) - words.len(),
-                );
+                spare::grow(words, needed);
             }
             words.extend_from_slice(now);
             if later.is_empty() {
                 return;
             }
-            self.flush(at);
+            self.flush_whole_rows(at);
             bytes = later;
         }
+    }
+
+    /// Ends a full segment where its lanes do, so that each lane keeps its meaning in the next.
+    fn flush_whole_rows(&mut self, at: Place) {
+        let row_bytes = self.cells[at.index()].column.map_or(1, |column| {
+            let ColumnType { width, lanes, .. } = self.plan.columns[column as usize];
+            width as usize * usize::from(lanes)
+        });
+        let rest = self.segments[at.index()].words.split_off(SEGMENT_BYTES / row_bytes * row_bytes);
+        self.flush_and_go_on(at);
+        self.put(at, &rest);
+    }
+
+    /// The place of the numbers that make up a plain type at `at`.
+    #[inline]
+    fn numbers_in<Form: Persist<T> + ?Sized, T>(&self, mut at: Place) -> Place {
+        for _ in 0..const { Form::NATURE.plain_depth() } {
+            at = self.parts(at).slot(0);
+        }
+        at
     }
 
     #[inline]
@@ -160,7 +173,8 @@ impl<'a> Writer<'a> {
         match self.segments.get_mut(at.index()) {
             Some(segment)
                 if segment.words.len() < segment.words.capacity()
-                    && segment.text.len() + text.len() <= SEGMENT_BYTES =>
+                    && segment.text.len() + text.len()
+                        <= segment.text.capacity().min(SEGMENT_BYTES) =>
             {
                 segment.words.extend_from_slice(&(text.len() as u32).to_le_bytes());
                 segment.text.push_str(text);
@@ -181,10 +195,22 @@ impl<'a> Writer<'a> {
             .filter(|&length| u64::from(length) <= self.column_budget.bytes_left);
         let Some(length) = length else { return self.fail(at, self.budget.too_large()) };
         if self.segments[at.index()].text.len() + text.len() > SEGMENT_BYTES {
-            self.flush(at);
+            self.flush_and_go_on(at);
         }
         self.put(at, &length.to_le_bytes());
-        self.segments[at.index()].text.push_str(text);
+        self.segments[at.index()].push_text(text);
+    }
+
+    /// A column that has filled one segment is likely to fill another as far.
+    fn flush_and_go_on(&mut self, at: Place) {
+        let segment = &self.segments[at.index()];
+        let (word_room, text_room) = (segment.words.capacity(), segment.text.capacity());
+        self.flush(at);
+        let segment = &mut self.segments[at.index()];
+        if word_room > segment.words.capacity() {
+            spare::grow(&mut segment.words, word_room);
+        }
+        segment.grow_text(text_room.min(SEGMENT_BYTES));
     }
 
     fn flush(&mut self, at: Place) {
@@ -196,7 +222,6 @@ impl<'a> Writer<'a> {
         let counted = self.column_budget.allocate(segment.decoded_size() as u64, 1);
         if counted.is_ok() && self.failure.is_none() {
             self.sink.accept(column, segment);
-            segment.words.shrink_to(SEGMENT_BYTES);
         } else {
             *segment = Segment::default();
         }

@@ -2,29 +2,42 @@
 
 use super::{Validation, Writer};
 use crate::codec::plan::Fields;
-use crate::codec::{Place, stack};
+use crate::codec::stack::{self, Stretch};
+use crate::codec::{Persist, Place};
 use crate::{Error, ErrorKind, Result};
 
 impl Writer<'_> {
-    /// Whether a struct or enum is recursive, and so must first call [`deeper`](Self::deeper).
+    /// Runs `write` on the parts of a struct or enum, within the limit on nesting.
     #[doc(hidden)]
     #[inline]
-    pub fn must_descend(&mut self, at: Place) -> bool {
-        self.cells[at.index()].recursive && !std::mem::take(&mut self.descended)
-    }
-
-    /// Calls `write` again, one level down and with room on the stack.
-    #[doc(hidden)]
-    #[inline(never)]
-    pub fn deeper<T>(&mut self, at: Place, value: &T, write: fn(&T, &mut Writer<'_>, Place)) {
-        if self.failure.is_some() {
+    pub fn record<Form: Persist<T> + ?Sized, T>(
+        &mut self,
+        at: Place,
+        value: &T,
+        write: impl FnOnce(&mut Self, Fields),
+    ) {
+        let cell = &self.cells[at.index()];
+        let is_recursive = const { Form::NATURE.is_open() } && cell.recursive;
+        if is_recursive && self.failure.is_some() {
             return;
         }
-        let descended = self.budget.descend();
-        if self.succeeded(at, descended) {
-            self.descended = true;
-            stack::with_room(size_of::<T>(), || write(value, self, at));
-            self.budget.ascend();
+        if let Some(entered) = self.budget.enter(is_recursive, size_of::<T>()) {
+            write(self, cell.fields());
+            self.budget.leave(entered);
+        } else if const { Form::NATURE.is_open() } {
+            self.with_more_stack(at, size_of::<T>(), &|writer| Form::write(value, writer, at));
+        }
+    }
+
+    /// Calls `again` with room on the stack, unless it was the limit on nesting that stopped it.
+    #[cold]
+    fn with_more_stack(&mut self, at: Place, value_size: usize, again: &dyn Fn(&mut Self)) {
+        if self.succeeded(at, self.budget.check_depth()) {
+            Stretch::secure(value_size, &mut |stretch| {
+                let outer = std::mem::replace(&mut self.budget.stack, stretch);
+                again(self);
+                self.budget.stack = outer;
+            });
         }
     }
 

@@ -6,6 +6,7 @@
 use std::mem;
 
 use super::Writer;
+use super::ranks::Ranks;
 use crate::codec::plan::Role;
 use crate::codec::{Persist, Place, Shape};
 use crate::layout::Family;
@@ -19,10 +20,10 @@ impl Writer<'_> {
         values: impl IntoIterator<Item = &'v T>,
     ) {
         let values: Vec<&T> = values.into_iter().collect();
-        let (order, keys) = self.key_order::<Form, T>(at, values.iter().copied());
-        self.each(at, order.iter(), size_of::<T>(), |&index, writer, place| {
-            writer.key::<Form, T>(place, values[index], &keys, index);
-        });
+        let (order, keys) = self.key_order::<Form, T>(at, &values);
+        if !self.reuse_sort_keys(at, &order, &keys, size_of::<T>(), |_, _, _| {}) {
+            self.list::<Form, T>(at, order.iter().map(|&index| values[index]));
+        }
     }
 
     /// Writes a [`Shape::Map`] whose order means nothing.
@@ -31,48 +32,66 @@ impl Writer<'_> {
         at: Place,
         entries: impl IntoIterator<Item = (&'v K, &'v V)>,
     ) {
-        let entries: Vec<(&K, &V)> = entries.into_iter().collect();
-        let (order, keys) = self.key_order::<KeyForm, K>(at, entries.iter().map(|entry| entry.0));
-        self.each(at, order.iter(), size_of::<(K, V)>(), |&index, writer, place| {
-            let (key, value) = entries[index];
-            writer.key::<KeyForm, K>(place, key, &keys, index);
-            ValueForm::write(value, writer, place.sibling(1));
+        let entries = entries.into_iter();
+        let count = entries.size_hint().0;
+        let (mut keys, mut values) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        entries.for_each(|(key, value)| {
+            keys.push(key);
+            values.push(value);
         });
+        let (order, sort_keys) = self.key_order::<KeyForm, K>(at, &keys);
+        let write_value = |writer: &mut Self, key: Place, index: usize| {
+            ValueForm::write(values[index], writer, key.sibling(1))
+        };
+        if !self.reuse_sort_keys(at, &order, &sort_keys, size_of::<(K, V)>(), write_value) {
+            let entries = order.iter().map(|&index| (keys[index], values[index]));
+            self.map::<KeyForm, K, ValueForm, V>(at, entries);
+        }
     }
 
-    /// Inside another key it reuses the sort key, or each level of nesting would double the work.
+    /// Inside another key, writes the collection from its sort keys and returns `true`. Else each
+    /// level of nesting would double the work.
     #[inline]
-    fn key<Form: Persist<K>, K>(&mut self, at: Place, key: &K, keys: &SortKeys, index: usize) {
-        match &mut self.sort_keys {
-            Some(outer) if !keys.bounds.is_empty() => outer.extend_from_slice(keys.get(index)),
-            _ => Form::write(key, self, at),
+    fn reuse_sort_keys(
+        &mut self,
+        at: Place,
+        order: &[usize],
+        keys: &SortKeys,
+        entry_size: usize,
+        write_value: impl Fn(&mut Self, Place, usize),
+    ) -> bool {
+        if self.sort_keys.is_none() || keys.bounds.is_empty() {
+            return false;
         }
+        if let Some(place) = self.length(at, order.len(), entry_size) {
+            for &index in order {
+                self.sort_keys.get_or_insert_default().extend_from_slice(keys.get(index));
+                write_value(self, place, index);
+            }
+        }
+        true
     }
 
     /// For an ordered set or map, refuses keys that differ only in what is not saved.
     pub(crate) fn check_keys<'v, Form: Persist<K>, K: 'v>(
         &mut self,
         at: Place,
-        keys: impl ExactSizeIterator<Item = &'v K> + Clone,
+        keys: impl ExactSizeIterator<Item = &'v K>,
     ) {
         let is_saved_whole = matches!(Form::SHAPE, Shape::Scalar(_) | Shape::Text)
             && typeid::of::<Form>() == typeid::of::<K>();
         // Keys inside another key are checked when that one is really written.
-        if !is_saved_whole && self.sort_keys.is_none() {
-            self.key_order::<Form, K>(at, keys);
+        if !is_saved_whole && self.sort_keys.is_none() && keys.len() > 1 {
+            self.key_order::<Form, K>(at, &Vec::from_iter(keys));
         }
     }
 
-    fn key_order<'v, Form: Persist<K>, K: 'v>(
-        &mut self,
-        at: Place,
-        keys: impl ExactSizeIterator<Item = &'v K> + Clone,
-    ) -> (Vec<usize>, SortKeys) {
+    fn key_order<Form: Persist<K>, K>(&mut self, at: Place, keys: &[&K]) -> (Vec<usize>, SortKeys) {
         if keys.len() < 2 {
             return (vec![0; keys.len()], SortKeys::default());
         }
         let place = self.parts(at).slot(0);
-        if let Some(order) = self.packed_key_order::<Form, K>(place, keys.clone()) {
+        if let Some(order) = self.number_key_order::<Form, K>(place, keys) {
             return (order, SortKeys::default());
         }
         // Without segments every write takes the slow path, which looks at `sort_keys`.
@@ -127,13 +146,6 @@ impl SortKeys {
     }
 }
 
-#[derive(Clone, Copy)]
-struct Ranked {
-    /// Eight bytes of the key, after those that all keys share. They settle most comparisons.
-    prefix: u64,
-    index: usize,
-}
-
 /// Sorts the keys. `None` if two are equal.
 fn rank(keys: &SortKeys) -> Option<Vec<usize>> {
     let key = |index: usize| keys.get(index);
@@ -149,14 +161,12 @@ fn rank(keys: &SortKeys) -> Option<Vec<usize>> {
             .map(|(&byte, position)| u64::from(byte) << (8 * position))
             .sum(),
     };
-    let mut ranked: Vec<_> =
-        indices.map(|index| Ranked { prefix: prefix(&key(index)[common..]), index }).collect();
-    ranked.sort_unstable_by_key(|ranked| ranked.prefix);
-    for tied in ranked.chunk_by_mut(|a, b| a.prefix == b.prefix).filter(|tied| tied.len() > 1) {
-        tied.sort_unstable_by_key(|ranked| key(ranked.index));
-        if tied.windows(2).any(|pair| key(pair[0].index) == key(pair[1].index)) {
-            return None;
-        }
-    }
-    Some(ranked.iter().map(|ranked| ranked.index).collect())
+    // Eight bytes of each key, after those that all keys share, settle most comparisons.
+    let prefixes = Vec::from_iter(indices.map(|index| prefix(&key(index)[common..])));
+    let mut ranks = Ranks::new(prefixes.len());
+    ranks.refine(prefixes.iter().copied());
+    ranks.order(|tied| {
+        tied.sort_unstable_by_key(|&index| key(index));
+        tied.windows(2).all(|pair| key(pair[0]) != key(pair[1])).then_some(())
+    })
 }

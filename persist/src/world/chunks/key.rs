@@ -56,7 +56,10 @@ pub fn read_key<K: ChunkKey>(key: &Key, layout: Arc<Layout>) -> Result<K> {
 }
 
 pub fn encode_list<K: ChunkKey>(keys: &[K], save_version: u32, options: Options) -> Result<Entry> {
-    Ok(Entry { save_version, parts: vec![Part::of_columns("", &columns_of(keys)?, options)?] })
+    Ok(Entry {
+        save_version,
+        parts: vec![Part::of_columns("", columns_of(keys)?.into(), options)?],
+    })
 }
 
 /// The chunks that were loaded when `archive` was saved.

@@ -6,7 +6,8 @@ use foldhash::HashSet;
 
 use super::key::{read_list, stored_key};
 use super::{ChunkKey, Stored};
-use crate::archive::{Archive, Fingerprint, Key};
+use crate::archive::{Archive, Entry, Fingerprint, Key, Part};
+use crate::codec::{Errand, run_errands};
 use crate::storage::lock;
 use crate::world::region::Region;
 use crate::world::{ChunkReport, ChunkStatus};
@@ -45,6 +46,38 @@ impl<K: ChunkKey> ChunkState<K> {
     }
 }
 
+/// A chunk that is still compressed.
+struct Fetched<K> {
+    key: K,
+    stored_key: Key,
+    /// `None` if it is to be generated.
+    entry: Result<Option<(Entry, Option<Fingerprint>)>>,
+}
+
+impl<K: ChunkKey> Fetched<K> {
+    fn decoded_size(&self) -> u64 {
+        const USUAL_RATIO: u64 = 4;
+        let parts = self.entry.iter().flatten().flat_map(|(entry, _)| &entry.parts);
+        USUAL_RATIO * parts.map(Part::size).sum::<u64>()
+    }
+
+    fn decode(self, options: Options) -> Result<ChunkState<K>> {
+        let Self { key, stored_key, entry } = self;
+        let decoded = entry.and_then(|entry| match entry {
+            Some((entry, hash)) => Ok((hash, Content::Saved(Region::decode(&entry, options)?))),
+            None => Ok((None, Content::New)),
+        });
+        let (fingerprint, content) =
+            match decoded.map_err(|error| error.renaming_entry(format_args!("chunk {key:?}"))) {
+                Err(error) if matches!(error.kind(), ErrorKind::Damaged | ErrorKind::NotFound) => {
+                    (None, Content::Failed(error))
+                }
+                other => other?,
+            };
+        Ok(ChunkState { key, stored_key, fingerprint, content })
+    }
+}
+
 pub struct ChunkReader<K> {
     pub starting: Vec<K>,
     pub generates: bool,
@@ -55,27 +88,22 @@ impl<K: ChunkKey> ChunkReader<K> {
     /// A chunk that is damaged or does not exist comes back as [`Content::Failed`]. Any other
     /// error, which may pass, is returned.
     pub fn read(&self, stored: &Mutex<Stored>, key: K) -> Result<ChunkState<K>> {
+        self.fetch(stored, key)?.decode(self.options)
+    }
+
+    /// The part of [`read`](Self::read) that runs the game's code and the storage's.
+    fn fetch(&self, stored: &Mutex<Stored>, key: K) -> Result<Fetched<K>> {
         let stored_key = stored_key(&key)?;
         let place = lock(stored).find(&stored_key);
-        let read = || match place.entry(&stored_key)? {
-            Some(entry) => {
-                let region = Region::decode(&entry, self.options)?;
-                Ok((place.fingerprint(&stored_key)?, Content::Saved(region)))
-            }
-            None if self.generates => Ok((None, Content::New)),
+        let entry = place.entry(&stored_key).and_then(|entry| match entry {
+            Some(entry) => Ok(Some((entry.into_owned(), place.fingerprint(&stored_key)?))),
+            None if self.generates => Ok(None),
             None => {
                 let cause = "it has never been saved, and the game has no `Chunks::generate`";
                 Err(Error::new(ErrorKind::NotFound, cause))
             }
-        };
-        let (fingerprint, content) =
-            match read().map_err(|error| error.renaming_entry(format_args!("chunk {key:?}"))) {
-                Err(error) if matches!(error.kind(), ErrorKind::Damaged | ErrorKind::NotFound) => {
-                    (None, Content::Failed(error))
-                }
-                other => other?,
-            };
-        Ok(ChunkState { key, stored_key, fingerprint, content })
+        });
+        Ok(Fetched { key, stored_key, entry })
     }
 
     /// Fails if any chunk does.
@@ -113,10 +141,14 @@ impl<K: ChunkKey> ChunkReader<K> {
         keys: &[K],
         advance: impl Fn(f32) -> Result<()>,
     ) -> impl Iterator<Item = Result<ChunkState<K>>> {
-        keys.iter().enumerate().map(move |(done, key)| {
-            advance(done as f32 / keys.len() as f32)?;
-            self.read(stored, key.clone())
-        })
+        let options = self.options;
+        let errands = keys.iter().enumerate().map(move |(done, key)| {
+            let advanced = advance(done as f32 / keys.len() as f32);
+            let fetched = advanced.and_then(|()| self.fetch(stored, key.clone()));
+            let bytes = fetched.as_ref().map_or(0, Fetched::decoded_size);
+            Errand::new(bytes, move || fetched?.decode(options))
+        });
+        run_errands(errands, options)
     }
 
     /// Reads the chunk again if its state is no longer the one that was read.

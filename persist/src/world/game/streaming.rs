@@ -179,8 +179,10 @@ impl<W: World, K: ChunkKey> Game<W, K> {
             ids.extend_from_slice(&owners.ids);
             entities.extend_from_slice(owners.entities(world));
             if !loaded.stored.is(Stamp::of(chunks, world, key, &owners.ids)) {
-                let entry =
-                    capturer.chunk(key, owners, &loaded.carried)?.encode(self.settings.options)?;
+                let entry = capturer
+                    .chunk(key, owners, &loaded.carried)?
+                    .as_entry()
+                    .compress(self.settings.options)?;
                 states.push((loaded.stored_key.clone(), entry));
             }
         }

@@ -73,7 +73,7 @@ impl Persist for Transform {
 impl Persist for Name {
     library_struct!(
         "bevy.Name" [] for Self,
-        |name| { 0 text: String as String = &name.as_str().to_owned() },
+        |name| { 0 text: String as String = name.as_str().to_owned() },
         Ok(Self::new(text))
     );
 }
@@ -81,7 +81,7 @@ impl Persist for Name {
 impl Persist for Stopwatch {
     library_struct!(
         "bevy.Stopwatch" [] for Self,
-        |watch| { 0 elapsed: Duration as Duration = &watch.elapsed(), 1 paused: bool as bool = &watch.is_paused() },
+        |watch| { 0 elapsed: Duration as Duration = watch.elapsed(), 1 paused: bool as bool = watch.is_paused() },
         {
             let mut watch = Self::new();
             watch.set_elapsed(elapsed);
@@ -98,11 +98,11 @@ impl Persist for Timer {
     library_struct!(
         "bevy.Timer" [] for Self,
         |timer| {
-            0 duration: Duration as Duration = &timer.duration(),
-            1 elapsed: Duration as Duration = &timer.elapsed(),
-            2 mode: TimerMode as TimerMode = &timer.mode(),
-            3 paused: bool as bool = &timer.is_paused(),
-            4 finished: bool as bool = &(timer.mode() == TimerMode::Once && timer.is_finished()),
+            0 duration: Duration as Duration = timer.duration(),
+            1 elapsed: Duration as Duration = timer.elapsed(),
+            2 mode: TimerMode as TimerMode = timer.mode(),
+            3 paused: bool as bool = timer.is_paused(),
+            4 finished: bool as bool = timer.mode() == TimerMode::Once && timer.is_finished(),
         },
         {
             let mut timer = Self::new(Duration::ZERO, mode);

@@ -32,7 +32,7 @@ macro_rules! glam_types {
     };
     (impl $type:ty, $name:literal, $array:ty, $to:ident, |$numbers:ident| $build:expr) => {
         impl crate::Persist for $type {
-            library_struct!($name [$array] for Self, |value| { 0 $numbers: $array as $array = &(*value).$to() }, Ok($build));
+            library_struct!($name [$array] for Self, |value| { 0 $numbers: $array as $array = std::convert::identity::<$array>((*value).$to()) }, Ok($build));
         }
     };
 }

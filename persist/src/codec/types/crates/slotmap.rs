@@ -11,7 +11,7 @@ use crate::layout::{Body, Field};
 
 /// A key type from `new_key_type!` takes `#[derive(Persist)]` inside that macro.
 impl Persist for KeyData {
-    library_struct!("slotmap.Key" [] for Self, |key| { 0 value: u64 as u64 = &key.as_ffi() }, Ok(Self::from_ffi(value)));
+    library_struct!("slotmap.Key" [] for Self, |key| { 0 value: u64 as u64 = key.as_ffi() }, Ok(Self::from_ffi(value)));
 }
 
 impl Persist for DefaultKey {
@@ -67,10 +67,6 @@ macro_rules! primary_maps {
             ]));
 
             fn write(map: &$map<K, V>, writer: &mut Writer<'_>, at: Place) {
-                if writer.must_descend(at) {
-                    return writer.deeper(at, map, Self::write);
-                }
-                let fields = writer.parts(at);
                 const { assert!(size_of::<$map<K, V>>() == size_of::<$map<K, Unseen<V>>>()) };
                 // SAFETY: `Unseen<V>` has the size and alignment of `V` and accepts any bytes. The map
                 // holds values only in a union or a `Vec`, where nothing else about `V` affects layout,
@@ -80,11 +76,13 @@ macro_rules! primary_maps {
                     Ok(slots) => slots.into_iter().map(|slot| slot.1).collect(),
                     Err(error) => return writer.fail(at, error),
                 };
-                writer.allocate(at, versions.len(), size_of::<V>());
-                writer.slice::<u32, u32>(fields.slot(0), &versions);
                 let mut entries: Vec<_> = map.iter().collect();
                 entries.sort_by_key(|entry| slot_of(entry.0.data()));
-                writer.list::<Form, V>(fields.slot(1), entries.iter().map(|entry| entry.1));
+                writer.record::<Self, _>(at, map, |writer, fields| {
+                    writer.allocate(at, versions.len(), size_of::<V>());
+                    writer.slice::<u32, u32>(fields.slot(0), &versions);
+                    writer.list::<Form, V>(fields.slot(1), entries.iter().map(|entry| entry.1));
+                });
             }
 
             fn read(reader: &mut Reader<'_>, at: Place) -> Result<$map<K, V>, Refused> {

@@ -1,0 +1,80 @@
+//! `Persist::write_batch`, which writes many values a field at a time.
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+
+use super::write::write_converted;
+use super::{Output, at, form_type, number};
+use crate::attributes::Route;
+use crate::model::{Body, Field, Variant};
+
+impl Output<'_> {
+    /// `None` leaves the values to be written one by one.
+    pub fn write_batch(&self) -> Option<TokenStream> {
+        let model = self.model;
+        // Neither a packed field nor the stand-in for an unsaved variant can be borrowed.
+        if model.packed || !model.unsaved_variants.is_empty() {
+            return None;
+        }
+        let columns = match &model.body {
+            Body::Struct(record) => {
+                let columns = record.fields_at(model.version).map(|field| {
+                    let member = &field.live;
+                    column(field, quote!(&__value.#member))
+                });
+                quote!(let __fields = __writer.parts(__at); #(#columns)*)
+            }
+            Body::Enum(variants) => self.variant_columns(variants),
+            Body::Converted(..) => return None,
+        };
+        let check = self.check().map(|check| quote!(for &__value in __values { #check }));
+        Some(quote! {
+            #[inline]
+            fn write_batch(__values: &[&Self], __writer: &mut __p::Writer<'_>, __at: __p::Place) {
+                #check
+                #columns
+            }
+        })
+    }
+
+    fn variant_columns(&self, variants: &[Variant]) -> TokenStream {
+        let version = self.model.version;
+        let (mut slots, mut arms) = (Vec::new(), Vec::new());
+        for variant in variants.iter().filter(|variant| variant.slot.exists_at(version)) {
+            let (ident, slot) = (&variant.ident, number(variant.slot.number));
+            slots.push(quote!(Self::#ident { .. } => #slot));
+            let columns = variant.record.fields_at(version).map(|field| {
+                let member = &field.live;
+                let value = quote! {
+                    match __value {
+                        Self::#ident { #member: __field, .. } => __field,
+                        #[allow(unreachable_patterns)]
+                        _ => __p::other_variant(),
+                    }
+                };
+                column(field, value)
+            });
+            arms.push(quote!(#slot => { #(#columns)* }));
+        }
+        quote! {
+            __writer.variants(
+                __at,
+                __values,
+                |__value| match *__value { #(#slots),* },
+                |__values, __writer, __slot, __fields| match __slot { #(#arms)* _ => {} },
+            );
+        }
+    }
+}
+
+/// Writes one field of each of `__values`. `value` borrows it from `__value`.
+fn column(field: &Field, value: TokenStream) -> TokenStream {
+    if let Some(Route::With(module)) = &field.route {
+        let write = write_converted(field, module, value);
+        return quote!(for &__value in __values { #write });
+    }
+    let (form, ty, slot) = (form_type(field), &field.ty, number(field.slot.number));
+    quote_spanned! {at(ty)=>
+        __writer.column::<#form, #ty, _>(__fields.slot(#slot), __values, |__value| #value);
+    }
+}

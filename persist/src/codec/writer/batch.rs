@@ -1,0 +1,223 @@
+//! Writing many values a column at a time, which is several times as fast as row by row.
+//!
+//! Each column gets the same words in the same order either way. The loops that are compiled for
+//! each field of each type use no iterators, which would make builds much longer.
+
+use std::borrow::Borrow;
+use std::slice;
+
+use arrayvec::ArrayVec;
+
+use super::Writer;
+use crate::codec::{Persist, Place};
+
+/// So many values are taken apart together. They stay in the nearest cache meanwhile.
+pub(super) const BATCH: usize = 128;
+/// Fewer values are written sooner one by one.
+pub(super) const FEWEST_VALUES: usize = 8;
+/// A longer array of numbers is copied straight to its segment.
+const WIDEST_GATHERED: usize = 128;
+
+pub(super) type Gathered<T> = ArrayVec<T, BATCH>;
+
+#[doc(hidden)]
+impl Writer<'_> {
+    /// Whether `count` values at `at` gain from being written in batches.
+    #[inline]
+    pub(super) fn batches(&self, at: Place, count: usize) -> bool {
+        count >= FEWEST_VALUES && self.batch_size(at) > 1
+    }
+
+    #[inline]
+    fn batch_size(&self, at: Place) -> usize {
+        // Shared columns and sort keys take their words in the order of the rows.
+        if self.cells[at.index()].entangled || self.sort_keys.is_some() { 1 } else { BATCH }
+    }
+
+    /// Gives `values` to `write`, a batch at a time.
+    // Through a pointer, `write` is optimised once, and not again inside each of its callers.
+    #[inline(never)]
+    pub(super) fn in_batches<T>(
+        &mut self,
+        at: Place,
+        values: &[T],
+        write: fn(&[&T], &mut Writer<'_>, Place),
+    ) {
+        let (size, mut index) = (self.batch_size(at), 0);
+        while index < values.len() && self.failure.is_none() {
+            let mut batch = Gathered::new();
+            while batch.len() < size && index < values.len() {
+                batch.push(&values[index]);
+                index += 1;
+            }
+            write(&batch, self, at);
+        }
+    }
+
+    /// Writes a batch of a type that has no fields to take in turn.
+    #[inline]
+    pub(crate) fn one_by_one<Form: Persist<T> + ?Sized, T>(&mut self, at: Place, values: &[&T]) {
+        if const { Form::NATURE.is_plain() } {
+            self.plain_column::<Form, T, _, _>(at, values, |value| value);
+        } else {
+            values.iter().for_each(|value| Form::write(value, self, at));
+        }
+    }
+
+    /// Writes one field of each of `rows`.
+    #[inline]
+    pub fn column<'v, Form: Persist<T> + ?Sized, T: 'v, Row>(
+        &mut self,
+        at: Place,
+        rows: &[&'v Row],
+        field: impl Fn(&'v Row) -> &'v T,
+    ) {
+        if const { Form::NATURE.is_plain() } {
+            self.plain_column::<Form, T, Row, _>(at, rows, field);
+        } else if !rows.is_empty() {
+            let mut fields = Gathered::new();
+            while fields.len() < rows.len() {
+                fields.push(field(rows[fields.len()]));
+            }
+            Form::write_batch(&fields, self, at);
+        }
+    }
+
+    /// Like [`column`](Self::column), for a field that may have to be worked out.
+    #[inline]
+    pub(crate) fn computed_column<'v, Form: Persist<T>, T, Row, Field: Borrow<T>>(
+        &mut self,
+        at: Place,
+        rows: &[&'v Row],
+        field: impl Fn(&'v Row) -> Field,
+    ) {
+        if const { Form::NATURE.is_plain() } {
+            self.plain_column::<Form, T, Row, Field>(at, rows, field);
+        } else {
+            let fields = Gathered::from_iter(rows.iter().map(|row| field(row)));
+            Form::write_batch(&Gathered::from_iter(fields.iter().map(Field::borrow)), self, at);
+        }
+    }
+
+    #[inline]
+    fn plain_column<'v, Form: Persist<T> + ?Sized, T, Row, Field: Borrow<T>>(
+        &mut self,
+        at: Place,
+        rows: &[&'v Row],
+        field: impl Fn(&'v Row) -> Field,
+    ) {
+        let (at, size, mut index) = (self.numbers_in::<Form, T>(at), size_of::<T>(), 0);
+        if const { size_of::<T>() > WIDEST_GATHERED } {
+            while index < rows.len() {
+                self.put(at, Form::bytes(slice::from_ref(field(rows[index]).borrow())));
+                index += 1;
+            }
+        } else {
+            // With a known length and the remainder, the loop needs no check.
+            let block = &mut self.block(BATCH * size)[..BATCH * size];
+            while index < rows.len() {
+                block[index % BATCH * size..][..size]
+                    .copy_from_slice(Form::bytes(slice::from_ref(field(rows[index]).borrow())));
+                index += 1;
+            }
+            self.put_block(at, rows.len() * size);
+        }
+    }
+
+    /// Room in which to gather the words of one column.
+    #[inline(never)]
+    pub(super) fn block(&mut self, bytes: usize) -> &mut [u8] {
+        if self.block.len() < bytes {
+            self.block.resize(bytes, 0);
+        }
+        &mut self.block[..bytes]
+    }
+
+    #[inline(never)]
+    pub(super) fn put_block(&mut self, at: Place, bytes: usize) {
+        let block = std::mem::take(&mut self.block);
+        self.put(at, &block[..bytes]);
+        self.block = block;
+    }
+
+    #[inline]
+    pub(super) fn put_each<const N: usize>(
+        &mut self,
+        at: Place,
+        words: impl ExactSizeIterator<Item = [u8; N]>,
+    ) {
+        let bytes = words.len() * N;
+        self.block(bytes).as_chunks_mut().0.iter_mut().zip(words).for_each(|(to, word)| *to = word);
+        self.put_block(at, bytes);
+    }
+
+    /// Writes a batch of options.
+    #[inline]
+    pub(crate) fn options<Form: Persist<T>, T>(&mut self, at: Place, values: &[&Option<T>]) {
+        self.put_each(at, values.iter().map(|value| [u8::from(value.is_some())]));
+        let mut filled = Gathered::new();
+        values.iter().for_each(|&value| push_if(value.is_some(), value, &mut filled));
+        self.column::<Form, T, _>(self.parts(at).slot(0), &filled, |value| {
+            value.as_ref().expect("the empty ones were left out")
+        });
+    }
+
+    /// Writes a batch of lists whose elements lie side by side.
+    #[inline]
+    pub(crate) fn slices<'v, Form: Persist<T>, T: 'v, List>(
+        &mut self,
+        at: Place,
+        lists: &[&'v List],
+        elements: impl Fn(&'v List) -> &'v [T],
+    ) {
+        let slices = lists.iter().map(|list| elements(list));
+        if let Some(element) = self.lengths(at, slices.clone().map(<[T]>::len), size_of::<T>()) {
+            let mut filled = Gathered::new();
+            slices.for_each(|slice| push_if(!slice.is_empty(), slice, &mut filled));
+            self.concatenation::<Form, T>(element, &filled);
+        }
+    }
+
+    /// Writes the elements of each of `slices`.
+    #[inline]
+    pub(crate) fn concatenation<Form: Persist<T>, T>(&mut self, at: Place, slices: &[&[T]]) {
+        if const { Form::NATURE.is_plain() } {
+            let pieces = slices.iter().map(|values| Form::bytes(values));
+            return self.put_pieces(self.numbers_in::<Form, T>(at), pieces);
+        }
+        self.gathering(at, slices.iter().copied().flatten(), Form::write_batch);
+    }
+
+    /// Gives `values` to `write` a batch at a time, and counts them.
+    #[inline]
+    pub(super) fn gathering<'v, T: 'v>(
+        &mut self,
+        at: Place,
+        values: impl Iterator<Item = &'v T>,
+        write: fn(&[&T], &mut Writer<'_>, Place),
+    ) -> usize {
+        let (mut batch, size, mut count) = (Gathered::new(), self.batch_size(at), 0);
+        let mut flush = |batch: &mut Gathered<&T>| {
+            if !batch.is_empty() && self.failure.is_none() {
+                write(batch, self, at);
+            }
+            count += batch.len();
+            batch.clear();
+        };
+        values.for_each(|value| {
+            batch.push(value);
+            if batch.len() == size {
+                flush(&mut batch);
+            }
+        });
+        flush(&mut batch);
+        count
+    }
+}
+
+/// It has no branch on `condition`, which could seldom be predicted.
+#[inline]
+fn push_if<T: Copy>(condition: bool, value: T, values: &mut Gathered<T>) {
+    values.push(value);
+    values.truncate(values.len() - usize::from(!condition));
+}
