@@ -63,8 +63,10 @@ impl Output<'_> {
             record.saved.iter().filter_map(move |field| self.open_field(variant, field))
         });
         let read = self.read_eras(&Opened);
-        let mut values =
-            quote!(move |__index: __p::usize| -> __p::Result<Self, __p::Fault> { #read });
+        let mut values = quote! {
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            move |__index: __p::usize| -> __p::Result<Self, __p::Fault> { #read }
+        };
         if self.finish().is_some() {
             values = quote!(__batch.finished(__at, #values));
         }
@@ -81,7 +83,7 @@ impl Output<'_> {
                 let __fields = __batch.parts(__at);
                 #variants
                 #(#opens)*
-                __p::Some(#values)
+                __p::Some(__p::Batch::record(#values))
             }
         })
     }

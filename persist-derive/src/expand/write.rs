@@ -37,7 +37,7 @@ impl Output<'_> {
         };
         let check = self.check();
         quote! {
-            __writer.record::<Self, Self>(__at, __value, |__writer, __fields| { #check #fields })
+            __writer.record::<Self, Self>(__at, __value, #[cfg_attr(not(debug_assertions), inline(always))] |__writer, __fields| { #check #fields })
         }
     }
 

@@ -56,11 +56,15 @@ impl Output<'_> {
             });
             arms.push(quote!(#slot => { #(#columns)* }));
         }
+        let slot_of = quote!(|__value| match *__value { #(#slots),* });
+        if self.model.fields().next().is_none() {
+            return quote!(__writer.bare_variants(__at, __values, #slot_of););
+        }
         quote! {
             __writer.variants(
                 __at,
                 __values,
-                |__value| match *__value { #(#slots),* },
+                #slot_of,
                 |__values, __writer, __slot, __fields| match __slot { #(#arms)* _ => {} },
             );
         }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Key;
 use super::record::{self, Kind, Stored, malformed};
-use crate::codec::Columns;
+use crate::codec::{Columns, Pieces};
 use crate::layout::Layout;
 use crate::storage::lock;
 use crate::{Error, ErrorKind, Options, Persist, Result, codec};
@@ -28,7 +28,7 @@ pub struct Part {
     pub name: String,
     pub(crate) layout: Arc<Layout>,
     /// Shared, since a save keeps its parts in case it has to be tried again.
-    pub(crate) body: Arc<Vec<u8>>,
+    pub(crate) body: Arc<Pieces>,
 }
 
 /// A hash of an entry's key and content, which is the same in every file.
@@ -100,7 +100,7 @@ impl Entry {
         let mut end = 0;
         let parts = self.parts.iter().map(|part| {
             let start = end;
-            end += part.body.len() as u64;
+            end += part.size();
             PartHeading { name: &part.name, layout: part.layout_hash(), start }
         });
         let directory = Directory { key, save_version: self.save_version, parts: parts.collect() };
@@ -118,7 +118,7 @@ pub(super) struct Payload<'a> {
 
 impl Payload<'_> {
     pub fn pieces(&self) -> Vec<&[u8]> {
-        let bodies = self.parts.iter().map(|part| part.body.as_slice());
+        let bodies = self.parts.iter().flat_map(|part| part.body.iter());
         [self.directory.as_slice()].into_iter().chain(bodies).collect()
     }
 
@@ -128,8 +128,12 @@ impl Payload<'_> {
 }
 
 impl Part {
-    pub(crate) fn new(name: impl Into<String>, layout: Arc<Layout>, body: Vec<u8>) -> Self {
-        Self { name: name.into(), layout, body: Arc::new(body) }
+    pub(crate) fn new(
+        name: impl Into<String>,
+        layout: Arc<Layout>,
+        body: impl Into<Pieces>,
+    ) -> Self {
+        Self { name: name.into(), layout, body: Arc::new(body.into()) }
     }
 
     /// Encodes one value as a part.
@@ -141,26 +145,26 @@ impl Part {
 
     /// Decodes a part that holds one value.
     pub fn decode<T: Persist>(&self, options: Options) -> Result<T> {
-        codec::decode(&self.layout, &self.body, options)
+        codec::decode(&self.layout, &self.body.joined(), options)
     }
 
     /// If nobody else has `columns`, their memory is freed as the part grows.
     pub(crate) fn of_columns(name: &str, columns: Arc<Columns>, options: Options) -> Result<Self> {
-        let (layout, mut body) = (Arc::clone(columns.layout()), Vec::new());
-        match Arc::try_unwrap(columns) {
-            Ok(columns) => columns.compress_away(options, &mut body),
-            Err(columns) => columns.compress(options, &mut body),
-        }?;
+        let layout = Arc::clone(columns.layout());
+        let body = match Arc::try_unwrap(columns) {
+            Ok(columns) => columns.into_compressed(options)?,
+            Err(columns) => columns.compress(options)?,
+        };
         Ok(Self::new(name, layout, body))
     }
 
     pub(crate) fn columns(&self, options: Options) -> Result<Columns> {
-        Columns::decompress(Arc::clone(&self.layout), &self.body, options)
+        Columns::decompress(Arc::clone(&self.layout), &self.body.joined(), options)
     }
 
     /// The bytes that it takes in a file, without its layout.
     pub fn size(&self) -> u64 {
-        self.body.len() as u64
+        self.body.size()
     }
 
     pub(super) fn layout_hash(&self) -> u64 {

@@ -13,7 +13,7 @@ use super::segment::{ColumnType, Content, SEGMENT_BYTES, Segment, Sink, Source};
 use super::value::ValueWriter;
 use super::writer::Validation;
 use super::{
-    Options, Persist, Place, Reader, RowReader, RowWriter, Value, ValueRows, Writer, body,
+    Options, Persist, Pieces, Place, Reader, RowReader, RowWriter, Value, ValueRows, Writer, body,
 };
 use crate::layout::Layout;
 use crate::{Error, Result};
@@ -160,27 +160,14 @@ impl Columns {
         Ok(Self { layout, plan, rows: 1, segments })
     }
 
-    /// Appends the body of an entry with these rows.
-    pub fn compress(&self, options: Options, out: &mut Vec<u8>) -> Result<()> {
-        self.compress_segments(self.segments.0.iter().cloned(), options, out)
+    /// The body of an entry with these rows.
+    pub fn compress(&self, options: Options) -> Result<Pieces> {
+        Pieces::compress(&self.plan.columns, self.segments.0.iter().cloned(), self.rows, options)
     }
 
     /// Like [`compress`](Self::compress), but needs no copy, and frees the rows as it goes.
-    pub fn compress_away(mut self, options: Options, out: &mut Vec<u8>) -> Result<()> {
-        let segments = mem::take(&mut self.segments).0;
-        self.compress_segments(segments.into_iter(), options, out)
-    }
-
-    fn compress_segments(
-        &self,
-        segments: impl Iterator<Item = (u32, Segment)>,
-        options: Options,
-        out: &mut Vec<u8>,
-    ) -> Result<()> {
-        body::compress(&self.plan.columns, options, out, |sink| {
-            segments.for_each(|(column, mut segment)| sink.accept(column, &mut segment));
-            Ok(self.rows)
-        })
+    pub fn into_compressed(self, options: Options) -> Result<Pieces> {
+        Pieces::compress(&self.plan.columns, self.segments.0.into_iter(), self.rows, options)
     }
 
     pub fn decoded_size(&self) -> u64 {

@@ -27,7 +27,7 @@ mod types;
 pub(crate) mod value;
 mod writer;
 
-pub(crate) use body::{Errand, run_errands};
+pub(crate) use body::{Errand, Pieces, run_errands};
 pub(crate) use columns::Columns;
 pub use context::{Context, context};
 #[doc(hidden)]

@@ -119,6 +119,7 @@ impl<Form: Persist<T>, T> RowReader<'_, Form, T> {
     pub fn read_into(&mut self, values: &mut Vec<T>, count: usize) -> Result<(), RowError> {
         let (count, before) = (count.min(self.rows_left), values.len());
         if !self.may_refer {
+            values.reserve(count);
             let outcome = self.reader.many::<Form, T>(Place::ROOT, count, values);
             self.rows_left -= values.len() - before + usize::from(outcome.is_err());
             return outcome.map_err(|refused| self.explain(refused));

@@ -51,6 +51,15 @@ impl Segment {
         self.words.len() + self.text.len()
     }
 
+    /// Gives the words room for `needed` bytes in all.
+    pub fn grow_words(&mut self, needed: usize) {
+        if needed > self.words.capacity() {
+            let mut words = spare::larger(self.words.len(), needed);
+            words.extend_from_slice(&self.words);
+            self.words = words;
+        }
+    }
+
     pub fn push_text(&mut self, text: &str) {
         self.grow_text(self.text.len() + text.len());
         self.text.push_str(text);
@@ -59,9 +68,10 @@ impl Segment {
     /// Gives the text room for `needed` bytes in all.
     pub fn grow_text(&mut self, needed: usize) {
         if needed > self.text.capacity() {
-            let mut bytes = mem::take(&mut self.text).into_bytes();
-            spare::grow(&mut bytes, needed);
-            self.text = String::from_utf8(bytes).expect("the text has only been moved");
+            let room = spare::larger(self.text.len(), needed);
+            let mut text = String::from_utf8(room).expect("it is empty");
+            text.push_str(&self.text);
+            self.text = text;
         }
     }
 }

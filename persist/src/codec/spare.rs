@@ -40,14 +40,13 @@ pub(super) fn resize(buffer: &mut Vec<u8>, length: usize) {
     buffer.resize(length, 0);
 }
 
-/// Gives `buffer` room for `needed` bytes in all, and for more up to a segment's.
-pub(super) fn grow(buffer: &mut Vec<u8>, needed: usize) {
+/// An empty buffer to replace one of this `length`, with room for `needed` bytes and for more up
+/// to a segment's.
+pub(super) fn larger(length: usize, needed: usize) -> Vec<u8> {
     const FIRST_CAPACITY: usize = 16;
-    if let Some(mut spare) = (FEWEST_BYTES..=SEGMENT_BYTES).contains(&needed).then(take).flatten() {
-        spare.clone_from(buffer);
-        *buffer = spare;
-    } else {
-        let capacity = (4 * buffer.len()).clamp(FIRST_CAPACITY, SEGMENT_BYTES).max(needed);
-        buffer.reserve_exact(capacity - buffer.len());
-    }
+    let capacity = (4 * length).clamp(FIRST_CAPACITY, SEGMENT_BYTES).max(needed);
+    let spare = (FEWEST_BYTES..=SEGMENT_BYTES).contains(&needed).then(take).flatten();
+    let mut buffer = spare.unwrap_or_else(|| Vec::with_capacity(capacity));
+    buffer.clear();
+    buffer
 }

@@ -98,10 +98,8 @@ fn a_capture_has_the_same_bytes_however_its_rows_are_batched() {
                 if let [one] = some { writer.push(one) } else { writer.extend(some) }.unwrap();
             }
         };
-        let mut body = Vec::new();
         let columns = Columns::capture(Options::new(), None, fill).unwrap();
-        columns.compress(Options::new(), &mut body).unwrap();
-        body
+        columns.compress(Options::new()).unwrap()
     };
     assert!(body(1) == body(70_000) && body(1) == body(1001));
 }

@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use super::chunks::{CHUNK_LIST, Cache, CapturedChunk, Stored};
+use super::directory::IdIndex;
 use super::info::Info;
-use super::region::{CONTENTS, Listing, Region, SectionData, Uncompressed};
+use super::region::{CONTENTS, Contents, Listing, SectionData, Uncompressed};
 use super::replacing::{Loss, ReplaceGuard};
 use super::snapshot::section_names;
 use super::task::Progress;
@@ -59,7 +60,9 @@ pub(super) type Originals = Arc<Mutex<Vec<Original>>>;
 pub(crate) struct PendingSave {
     pub(super) info: Info,
     pub(super) header: Option<Entry>,
-    pub(super) global: Region,
+    /// Of the world at large, as are `sections`.
+    pub(super) contents: Contents,
+    pub(super) sections: Vec<SectionData>,
     pub(super) chunks: Vec<CapturedChunk>,
     /// `None` if the game has no chunks.
     pub(super) chunk_list: Option<Entry>,
@@ -76,6 +79,12 @@ pub(crate) struct PendingSave {
 }
 
 impl PendingSave {
+    /// Fails if two entities have the same id.
+    pub(super) fn with_distinct_ids(self) -> Result<Self> {
+        IdIndex::of(self.contents.entities.iter().copied().map(StableId::from_bits))?;
+        Ok(self)
+    }
+
     /// Saves over whatever this build may replace, keeping a copy of what it cannot read in full.
     pub(super) fn write(&self, location: &Location, progress: &Progress) -> Result<SaveReport> {
         let target = Target::lock(location)?;
@@ -155,7 +164,7 @@ impl PendingSave {
 
     /// The game's state as entries, each compressed shortly before it is asked for.
     fn entries(&self) -> impl Iterator<Item = Result<(Key, Cow<'_, Entry>)>> {
-        let sections = self.global.sections.chunk_by(|a, b| a.name() == b.name());
+        let sections = self.sections.chunk_by(|a, b| a.name() == b.name());
         let sections =
             sections.filter(|same| !same.iter().all(SectionData::is_empty)).map(|same| {
                 (
@@ -188,7 +197,7 @@ impl PendingSave {
         base: Option<&Archive>,
         advance: impl Fn(f32) -> Result<()>,
     ) -> Result<()> {
-        let total = self.global.sections.len() + self.chunks.len() + self.cache.len();
+        let total = self.sections.len() + self.chunks.len() + self.cache.len();
         let mut stale: BTreeSet<String> = base.into_iter().flat_map(section_names).collect();
         for (done, entry) in self.entries().enumerate() {
             advance(done as f32 / total as f32)?;
@@ -206,7 +215,7 @@ impl PendingSave {
 
     fn put_own_entries(&self, changes: &mut Changes<'_>, base: Option<&Archive>) -> Result<()> {
         let save_version = self.info.version;
-        let parts = vec![Part::of(CONTENTS, &self.global.contents(), self.options)?];
+        let parts = vec![Part::of(CONTENTS, &self.contents, self.options)?];
         changes.put(&Key::Section(CONTENTS.into()), &Entry { save_version, parts })?;
         if let Some(list) = &self.chunk_list {
             let key = Key::Section(CHUNK_LIST.into());
@@ -229,10 +238,10 @@ impl PendingSave {
         ids: &[StableId],
         listings: &[Listing],
     ) -> Result<bool> {
-        let own = self.global.sections.iter().map(|data| &data.listing);
+        let own = self.contents.sections.iter();
         let has_rows = |listing: &&Listing| listing.owners.rows() > 0;
         if Info::read(base, self.options)?.last_id != self.info.last_id
-            || self.global.ids != ids
+            || !ids.iter().map(|id| id.to_bits()).eq(self.contents.entities.iter().copied())
             || !own.filter(has_rows).eq(listings.iter().filter(has_rows))
         {
             return Ok(true);

@@ -23,20 +23,22 @@ pub(super) struct IdIndex {
 impl IdIndex {
     /// Fails if an id occurs twice.
     pub fn new(ids: &[StableId]) -> Result<Self> {
+        Self::of(ids.iter().copied())
+    }
+
+    pub fn of(ids: impl ExactSizeIterator<Item = StableId> + Clone) -> Result<Self> {
         if ids.len() >= VACANT as usize {
             return Err(Error::new(
                 ErrorKind::Limit,
                 "a save holds fewer than 2^32 loaded entities",
             ));
         }
-        let allocated = ids.iter().filter(|id| id.is_allocated()).map(|id| id.to_bits());
-        let (lowest, last_allocated) =
-            allocated.fold((u64::MAX, 0), |(low, high), id| (low.min(id), high.max(id)));
+        let (lowest, last_allocated) = allocated_range(ids.clone());
         let first_dense =
             lowest.max(last_allocated.saturating_sub(SLOTS_PER_ID * ids.len() as u64));
         let dense = vec![VACANT; (last_allocated + 1).saturating_sub(first_dense) as usize];
         let mut index = Self { first_dense, dense, sparse: HashMap::default(), last_allocated };
-        for (position, &id) in (0..).zip(ids) {
+        for (position, id) in (0..).zip(ids) {
             let taken = match index.slot(id) {
                 Some(slot) => std::mem::replace(&mut index.dense[slot], position) != VACANT,
                 None => index.sparse.insert(id, position).is_some(),
@@ -70,6 +72,12 @@ impl IdIndex {
     pub fn last_allocated(&self) -> u64 {
         self.last_allocated
     }
+}
+
+/// The lowest and the highest of those `ids` that were allocated. With none, the highest is 0.
+pub(super) fn allocated_range(ids: impl Iterator<Item = StableId>) -> (u64, u64) {
+    let allocated = ids.filter(|id| id.is_allocated()).map(StableId::to_bits);
+    allocated.fold((u64::MAX, 0), |(low, high), id| (low.min(id), high.max(id)))
 }
 
 /// The entity that has each [`StableId`], at one moment.

@@ -22,6 +22,13 @@ pub(crate) struct Contents {
     pub sections: Vec<Listing>,
 }
 
+impl Contents {
+    fn new(ids: impl Iterator<Item = StableId>, sections: &[SectionData]) -> Self {
+        let sections = sections.iter().map(|section| section.listing.clone()).collect();
+        Self { entities: ids.map(StableId::to_bits).collect(), sections }
+    }
+}
+
 #[derive(Persist, Clone, PartialEq)]
 #[persist(name = "persist.Listing")]
 pub(crate) struct Listing {
@@ -266,16 +273,15 @@ pub(super) struct Region {
 }
 
 impl Region {
-    pub fn contents(&self) -> Contents {
-        let entities = self.ids.iter().map(|id| id.to_bits()).collect();
-        let sections = self.sections.iter().map(|section| section.listing.clone()).collect();
-        Contents { entities, sections }
+    /// Its contents and its sections. The ids keep their memory.
+    pub fn into_parts(self) -> (Contents, Vec<SectionData>) {
+        (Contents::new(self.ids.into_iter(), &self.sections), self.sections)
     }
 
     /// The whole region as one entry, which is how a chunk is stored.
     pub fn as_entry(&self) -> Uncompressed {
-        let sections = Uncompressed::new(&self.sections, self.version);
-        Uncompressed { contents: Some(self.contents()), ..sections }
+        let contents = Some(Contents::new(self.ids.iter().copied(), &self.sections));
+        Uncompressed { contents, ..Uncompressed::new(&self.sections, self.version) }
     }
 
     pub fn decode(entry: &Entry, options: Options) -> Result<Self> {

@@ -50,6 +50,8 @@ enum Part {
     Peers,
     /// The bulk workloads at three sizes, through every way in
     Ways,
+    /// The bulk workloads at their usual size and ten times that, with fresh memory
+    Growth,
     /// A save that is three versions old
     Versions,
     /// Whole hecs and Bevy worlds
@@ -71,10 +73,11 @@ fn main() -> Result<()> {
     if wants(Part::Small) {
         small::run(budget, report);
     }
-    if wants(Part::Peers) || wants(Part::Ways) {
+    if [Part::Peers, Part::Ways, Part::Growth].into_iter().any(wants) {
         let plan = bulk::Plan {
             budget,
             every_way: wants(Part::Ways),
+            growth: wants(Part::Growth),
             names: &arguments.workloads,
             minecraft: arguments.minecraft.as_deref(),
         };

@@ -4,6 +4,7 @@ mod directory;
 mod errands;
 #[cfg(feature = "cli")]
 mod paged;
+mod pieces;
 mod record;
 mod sink;
 #[cfg(feature = "cli")]
@@ -17,6 +18,7 @@ mod workers;
 pub(crate) use errands::{Errand, run_errands};
 #[cfg(feature = "cli")]
 pub(crate) use paged::{BodyBytes, read_in_pages};
+pub(crate) use pieces::Pieces;
 pub(crate) use sink::compress;
 #[cfg(feature = "cli")]
 pub(crate) use sizes::{ColumnSize, sizes};

@@ -26,15 +26,7 @@ pub(crate) fn compress(
     fill: impl FnOnce(&mut dyn Sink) -> Result<u64>,
 ) -> Result<()> {
     let start = out.len();
-    let mut sink = BodySink {
-        types,
-        options,
-        out,
-        decoded_size: 0,
-        bundle: Vec::new(),
-        last_bundled: None,
-        under_way: VecDeque::new(),
-    };
+    let mut sink = BodySink::new(types, options, out);
     let result = fill(&mut sink).and_then(|rows| sink.finish(rows));
     if result.is_err() {
         out.truncate(start);
@@ -42,10 +34,10 @@ pub(crate) fn compress(
     result
 }
 
-struct BodySink<'a> {
+pub(super) struct BodySink<'a> {
     types: &'a [ColumnType],
     options: Options,
-    out: &'a mut Vec<u8>,
+    pub out: &'a mut Vec<u8>,
     decoded_size: u64,
     /// The records of small segments, which wait for the end of the body.
     bundle: Vec<u8>,
@@ -81,7 +73,12 @@ impl Sink for BodySink<'_> {
     }
 }
 
-impl BodySink<'_> {
+impl<'a> BodySink<'a> {
+    pub fn new(types: &'a [ColumnType], options: Options, out: &'a mut Vec<u8>) -> Self {
+        let (bundle, under_way) = Default::default();
+        Self { types, options, out, decoded_size: 0, bundle, last_bundled: None, under_way }
+    }
+
     fn encode(&mut self, column: u32, segment: &mut Segment) {
         // The bundle is read last, so what it holds must not be followed by more of its column.
         if self.last_bundled >= Some(column) {
@@ -118,7 +115,7 @@ impl BodySink<'_> {
         while self.collect_oldest().is_some() {}
     }
 
-    fn finish(mut self, rows: u64) -> Result<()> {
+    pub fn finish(mut self, rows: u64) -> Result<()> {
         if self.decoded_size > self.options.size_limit {
             return Err(too_large(self.options));
         }

@@ -9,6 +9,7 @@ mod dictionary;
 mod encoding;
 mod entropy;
 mod input;
+mod known_strings;
 mod lanes;
 mod packed;
 mod planes;
@@ -68,9 +69,7 @@ pub(super) fn decode(
 ) -> Result<Encodings> {
     let input = &mut Input::new(stored);
     spare::resize(&mut segment.words, extent.word_bytes);
-    if column.content != Content::Text {
-        segment.text.clear();
-    }
+    segment.text.clear();
     match (column.content, column.width) {
         (Content::Text, _) => text::decode(input, extent.text_bytes, segment),
         (_, Width::One) => words::decode_blocks::<u8>(input, &mut segment.words),

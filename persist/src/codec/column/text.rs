@@ -1,14 +1,12 @@
 //! Strings: their lengths and their bytes, or a dictionary of them.
 
-use std::collections::HashMap;
-
 use super::encoding::Encoding;
 use super::input::{Input, push_number};
+use super::known_strings::Known;
 use super::scratch::Scratch;
 use super::word::Word;
 use super::words::{self, Context};
 use crate::codec::segment::{Content, Segment};
-use crate::codec::spare;
 use crate::{Error, Result};
 
 const FEWEST_FOR_DICTIONARY: usize = 8;
@@ -52,26 +50,24 @@ impl Dictionary {
         }
         let (mut lengths, mut text) = (Vec::new(), Vec::new());
         let mut indices = Scratch::new(count * 2);
-        let hasher = foldhash::fast::RandomState::default();
-        let mut known = HashMap::with_capacity_and_hasher(count.min(TRIAL_STRINGS), hasher);
+        let mut known = Known::new(count.min(TRIAL_STRINGS));
         let mut rest = segment.text.as_bytes();
         let uses = u16::cells_mut(&mut indices).iter_mut().zip(u32::all(&segment.words));
         for (position, (index, length)) in uses.enumerate() {
+            let (entries, from_start) = (lengths.len() / 4, rest);
             let string = rest.split_off(..length as usize)?;
-            if let Some(&known) = known.get(string) {
-                *index = known;
-                continue;
+            let new = u16::try_from(entries).ok()?;
+            let number = known.number(from_start, string, new);
+            *index = number.cell();
+            if number == new {
+                if position >= TRIAL_STRINGS && position - entries < TRIAL_REPEATS {
+                    return None;
+                }
+                lengths.extend_from_slice(&length.cell());
+                text.extend_from_slice(string);
             }
-            let repeats = position - known.len();
-            if position >= TRIAL_STRINGS && repeats < TRIAL_REPEATS {
-                return None;
-            }
-            *index = u16::try_from(known.len()).ok()?.cell();
-            known.insert(string, *index);
-            lengths.extend_from_slice(&length.cell());
-            text.extend_from_slice(string);
         }
-        (known.len() <= count * 3 / 4).then_some(Self { lengths, text, indices })
+        (lengths.len() / 4 <= count * 3 / 4).then_some(Self { lengths, text, indices })
     }
 }
 
@@ -81,24 +77,21 @@ pub(super) fn decode(
     text_bytes: usize,
     segment: &mut Segment,
 ) -> Result<()> {
-    let mut text = std::mem::take(&mut segment.text).into_bytes();
     let encoding = input.encoding()?;
     input.depth += 1;
-    match encoding {
+    let text = match encoding {
         Encoding::Strings => {
             words::decode_blocks::<u32>(input, &mut segment.words)?;
             if total(&segment.words) != text_bytes as u64 {
                 return Err(wrong_lengths());
             }
-            spare::resize(&mut text, text_bytes);
-            words::decode_blocks::<u8>(input, &mut text)?;
+            let mut text = Scratch::new(text_bytes);
+            words::decode_blocks::<u8>(input, &mut text).map(|()| text)?
         }
-        Encoding::StringDictionary => {
-            decode_dictionary(input, &mut segment.words, text_bytes, &mut text)?;
-        }
+        Encoding::StringDictionary => decode_dictionary(input, &mut segment.words, text_bytes)?,
         _ => return Err(encoding.misplaced()),
-    }
-    segment.text = String::from_utf8(text).map_err(|_| not_utf8())?;
+    };
+    segment.push_text(simdutf8::basic::from_utf8(&text).map_err(|_| not_utf8())?);
     if !segment.text.is_ascii() {
         let mut rest = segment.text.as_str();
         for length in u32::all(&segment.words) {
@@ -112,8 +105,7 @@ fn decode_dictionary(
     input: &mut Input<'_>,
     lengths: &mut [u8],
     text_bytes: usize,
-    text: &mut Vec<u8>,
-) -> Result<()> {
+) -> Result<Scratch> {
     let count = input.count(MOST_ENTRIES.min(lengths.len() / 4))?;
     let mut entry_lengths = Scratch::new(count * 4);
     words::decode_blocks::<u32>(input, &mut entry_lengths)?;
@@ -133,8 +125,8 @@ fn decode_dictionary(
         (from_start, length)
     };
     let entries: Vec<_> = u32::all(&entry_lengths).map(entry).collect();
-    spare::resize(text, text_bytes);
-    let mut room = text.as_mut_slice();
+    let mut text = Scratch::new(text_bytes);
+    let mut room = &mut *text;
     for (cell, index) in u32::cells_mut(lengths).iter_mut().zip(u16::all(&indices)) {
         let Some(&(from_start, length)) = entries.get(usize::from(index)) else {
             return Err(Error::damaged("a string is missing from its dictionary"));
@@ -151,7 +143,7 @@ fn decode_dictionary(
         }
         room = &mut room[length..];
     }
-    if room.is_empty() { Ok(()) } else { Err(wrong_lengths()) }
+    if room.is_empty() { Ok(text) } else { Err(wrong_lengths()) }
 }
 
 fn total(lengths: &[u8]) -> u64 {

@@ -21,8 +21,21 @@ use crate::{Error, Result};
 const MOST_BYTES: u64 = 4 << 20;
 /// A larger value gains nothing, and needs the row-wise way's care for the stack.
 pub(super) const LARGEST_ROW: usize = 2 << 10;
+const LARGEST_INLINED: usize = 96;
 /// With more variants than this, counting each by itself takes longer than a table does.
 const FEW_VARIANTS: usize = 24;
+
+/// A closure that the optimiser must inline. Unoptimised, that would only make frames larger.
+macro_rules! always_inline {
+    ($closure:expr) => {
+        std::convert::identity(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            $closure,
+        )
+    };
+}
+
+pub(crate) use always_inline;
 
 /// Gives the value of a batch that has this index. It is asked for each in turn.
 #[doc(hidden)]
@@ -45,7 +58,7 @@ pub(crate) fn mapped<T, U>(
     values.map(|mut values| move |index| values(index).map(&convert))
 }
 
-/// Appends the values that have these indices.
+/// Appends the values that have these indices, for which `to` has room.
 #[inline(never)]
 pub(crate) fn append<T>(
     to: &mut Vec<T>,
@@ -53,10 +66,21 @@ pub(crate) fn append<T>(
     Range { start: mut index, end }: Range<usize>,
 ) -> Result<(), Fault> {
     while index < end {
-        to.push(values(index)?);
+        push_within_room(to, values(index)?);
         index += 1;
     }
     Ok(())
+}
+
+/// A plain `push` might have to drop `value`, and so keeps it in memory. Copying it from there, so
+/// soon after its fields were stored, takes longer than building it.
+#[inline(always)]
+pub(super) fn push_within_room<T>(to: &mut Vec<T>, value: T) {
+    if to.len() == to.capacity() {
+        std::mem::forget(value);
+        exhausted();
+    }
+    to.push(value);
 }
 
 /// A refusal of a value in a batch.
@@ -144,9 +168,24 @@ impl<'a> Batch<'a> {
             Some((fields, count)) => Some(Form::read_batch(self, fields.slot(slot), count)?),
             None => None,
         };
-        Some(move |index| match &mut values {
+        Some(always_inline!(move |index| match &mut values {
             Some(values) => values(index),
             None => Err(Fault::not_stored()),
+        }))
+    }
+
+    /// Passes on the values of a struct or enum. A small one takes longer to return than to build,
+    /// so its code is copied to whoever asks.
+    #[inline]
+    pub fn record<T>(mut values: impl Values<T>) -> impl Values<T> {
+        #[inline(never)]
+        fn by_call<T>(values: &mut impl Values<T>, index: usize) -> Result<T, Fault> {
+            values(index)
+        }
+
+        always_inline!(move |index| match const { size_of::<T>() <= LARGEST_INLINED } {
+            true => values(index),
+            false => by_call(&mut values, index),
         })
     }
 
@@ -166,10 +205,10 @@ impl<'a> Batch<'a> {
     #[inline]
     pub fn finished<T: Derived>(&'a self, at: Place, mut build: impl Values<T>) -> impl Values<T> {
         let origin = Origin::stored(self.plan, at);
-        move |index| {
+        always_inline!(move |index| {
             let mut value = build(index)?;
             Fault::unless(at, value.finish(origin)).map(|()| value)
-        }
+        })
     }
 
     fn bytes(&self, at: Place, count: usize, size: usize) -> Option<&'a [u8]> {
@@ -393,7 +432,7 @@ pub(crate) fn word<T: Copy>(words: &[T], index: usize) -> T {
 
 #[cold]
 fn exhausted() -> ! {
-    unreachable!("a batch was asked for more values than it was opened for")
+    unreachable!("more values were read than had been counted")
 }
 
 fn sum(lengths: &[[u8; 4]]) -> u64 {

@@ -4,7 +4,9 @@ use std::cell::{Cell, RefCell};
 use std::marker::PhantomData;
 use std::mem;
 
-use super::batch::{Batch, Claim, Fault, FaultSite, LARGEST_ROW, Shortage, append};
+use super::batch::{
+    Batch, Claim, Fault, FaultSite, LARGEST_ROW, Shortage, append, push_within_room,
+};
 use super::{Reader, Refused};
 use crate::codec::plan::Role;
 use crate::codec::{Persist, Place, stack};
@@ -56,7 +58,7 @@ impl<Form: Persist<T> + ?Sized, T> Destination for List<'_, Form, T> {
 }
 
 impl Reader<'_> {
-    /// Appends `count` values to `values`. It stops after one that is refused.
+    /// Appends `count` values to `values`, which has room for them. It stops after one that is refused.
     #[inline]
     pub(crate) fn many<Form: Persist<T> + ?Sized, T>(
         &mut self,
@@ -81,7 +83,7 @@ impl Reader<'_> {
         values: &mut Vec<T>,
     ) -> Result<(), Refused> {
         while count > 0 {
-            values.push(Form::read(self, at)?);
+            push_within_room(values, Form::read(self, at)?);
             count -= 1;
         }
         Ok(())

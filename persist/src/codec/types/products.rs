@@ -31,8 +31,8 @@ impl<Form: Persist<T>, T, const N: usize> Persist<[T; N]> for [Form; N] {
         if const { Form::NATURE.is_plain() } {
             return writer.one_by_one::<Self, _>(at, values);
         }
-        let slices = Vec::from_iter(values.iter().map(|array| array.as_slice()));
-        writer.concatenation::<Form, T>(writer.parts(at).slot(0), &slices);
+        let slices = values.iter().map(|array| array.as_slice());
+        writer.concatenation::<Form, T>(writer.parts(at).slot(0), slices);
     }
 
     #[inline]

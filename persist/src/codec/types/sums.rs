@@ -2,7 +2,7 @@
 
 use std::ops::Bound;
 
-use crate::codec::reader::batch::word;
+use crate::codec::reader::batch::{always_inline, word};
 use crate::codec::{Nature, Persist, Place, Reader, Refused, Shape, Writer};
 use crate::layout::{Body, Field, Slot, Variant};
 
@@ -29,13 +29,13 @@ impl<Form: Persist<T>, T> Persist<Option<T>> for Option<Form> {
         let (flags, filled) = batch.flags(at, count)?;
         let mut content = Form::read_batch(batch, batch.parts(at).slot(0), filled)?;
         let mut taken = 0;
-        Some(move |index| {
+        Some(always_inline!(move |index| {
             if word(flags, index) == 0 {
                 return Ok(None);
             }
             taken += 1;
             content(taken - 1).map(Some)
-        })
+        }))
     });
 }
 

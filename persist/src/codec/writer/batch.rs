@@ -6,9 +6,8 @@
 use std::borrow::Borrow;
 use std::slice;
 
-use arrayvec::ArrayVec;
-
 use super::Writer;
+use super::selection::{Room, Selection};
 use crate::codec::{Persist, Place};
 
 /// So many values are taken apart together. They stay in the nearest cache meanwhile.
@@ -17,8 +16,6 @@ pub(super) const BATCH: usize = 128;
 pub(super) const FEWEST_VALUES: usize = 8;
 /// A longer array of numbers is copied straight to its segment.
 const WIDEST_GATHERED: usize = 128;
-
-pub(super) type Gathered<T> = ArrayVec<T, BATCH>;
 
 #[doc(hidden)]
 impl Writer<'_> {
@@ -43,14 +40,17 @@ impl Writer<'_> {
         values: &[T],
         write: fn(&[&T], &mut Writer<'_>, Place),
     ) {
-        let (size, mut index) = (self.batch_size(at), 0);
-        while index < values.len() && self.failure.is_none() {
-            let mut batch = Gathered::new();
-            while batch.len() < size && index < values.len() {
-                batch.push(&values[index]);
-                index += 1;
+        let Some(first) = values.first() else { return };
+        let (mut room, size) = (Room::new(), self.batch_size(at));
+        let (room, mut rest) = (room.take(first, values.len().min(size)), values);
+        while !rest.is_empty() && self.failure.is_none() {
+            let mut count = 0;
+            while count < room.len() && count < rest.len() {
+                room[count] = &rest[count];
+                count += 1;
             }
-            write(&batch, self, at);
+            write(&room[..count], self, at);
+            rest = &rest[count..];
         }
     }
 
@@ -74,12 +74,14 @@ impl Writer<'_> {
     ) {
         if const { Form::NATURE.is_plain() } {
             self.plain_column::<Form, T, Row, _>(at, rows, field);
-        } else if !rows.is_empty() {
-            let mut fields = Gathered::new();
-            while fields.len() < rows.len() {
-                fields.push(field(rows[fields.len()]));
+        } else if let [first, ..] = rows {
+            let (mut room, mut index) = (Room::new(), 0);
+            let fields = room.take(field(first), rows.len());
+            while index < rows.len() {
+                fields[index] = field(rows[index]);
+                index += 1;
             }
-            Form::write_batch(&fields, self, at);
+            Form::write_batch(fields, self, at);
         }
     }
 
@@ -94,8 +96,8 @@ impl Writer<'_> {
         if const { Form::NATURE.is_plain() } {
             self.plain_column::<Form, T, Row, Field>(at, rows, field);
         } else {
-            let fields = Gathered::from_iter(rows.iter().map(|row| field(row)));
-            Form::write_batch(&Gathered::from_iter(fields.iter().map(Field::borrow)), self, at);
+            let fields = Vec::from_iter(rows.iter().map(|row| field(row)));
+            Form::write_batch(&Vec::from_iter(fields.iter().map(Field::borrow)), self, at);
         }
     }
 
@@ -154,10 +156,11 @@ impl Writer<'_> {
     /// Writes a batch of options.
     #[inline]
     pub(crate) fn options<Form: Persist<T>, T>(&mut self, at: Place, values: &[&Option<T>]) {
-        self.put_each(at, values.iter().map(|value| [u8::from(value.is_some())]));
-        let mut filled = Gathered::new();
-        values.iter().for_each(|&value| push_if(value.is_some(), value, &mut filled));
-        self.column::<Form, T, _>(self.parts(at).slot(0), &filled, |value| {
+        let (mut flags, mut room) = ([0; BATCH], Room::new());
+        flags.iter_mut().zip(values).for_each(|(flag, value)| *flag = value.is_some().into());
+        self.put(at, &flags[..values.len()]);
+        let filled = Selection::of(&flags).pick(values, &mut room);
+        self.column::<Form, T, _>(self.parts(at).slot(0), filled, |value| {
             value.as_ref().expect("the empty ones were left out")
         });
     }
@@ -170,54 +173,48 @@ impl Writer<'_> {
         lists: &[&'v List],
         elements: impl Fn(&'v List) -> &'v [T],
     ) {
-        let slices = lists.iter().map(|list| elements(list));
-        if let Some(element) = self.lengths(at, slices.clone().map(<[T]>::len), size_of::<T>()) {
-            let mut filled = Gathered::new();
-            slices.for_each(|slice| push_if(!slice.is_empty(), slice, &mut filled));
-            self.concatenation::<Form, T>(element, &filled);
+        let (mut lengths, mut room) = ([0; BATCH], Room::new());
+        lengths.iter_mut().zip(lists).for_each(|(length, list)| {
+            *length = elements(list).len().min(u32::MAX as usize) as u32;
+        });
+        if lengths[..lists.len()].contains(&u32::MAX) {
+            return lists.iter().for_each(|list| self.slice::<Form, T>(at, elements(list)));
+        }
+        if let Some(element) = self.lengths(at, &lengths[..lists.len()], size_of::<T>()) {
+            let filled = Selection::of(&lengths.map(|length| u8::from(length > 0)));
+            let slices = filled.pick(lists, &mut room).iter().map(|list| elements(list));
+            self.concatenation::<Form, T>(element, slices);
         }
     }
 
     /// Writes the elements of each of `slices`.
     #[inline]
-    pub(crate) fn concatenation<Form: Persist<T>, T>(&mut self, at: Place, slices: &[&[T]]) {
-        if const { Form::NATURE.is_plain() } {
-            let pieces = slices.iter().map(|values| Form::bytes(values));
-            return self.put_pieces(self.numbers_in::<Form, T>(at), pieces);
-        }
-        self.gathering(at, slices.iter().copied().flatten(), Form::write_batch);
-    }
-
-    /// Gives `values` to `write` a batch at a time, and counts them.
-    #[inline]
-    pub(super) fn gathering<'v, T: 'v>(
+    pub(crate) fn concatenation<'v, Form: Persist<T>, T: 'v>(
         &mut self,
         at: Place,
-        values: impl Iterator<Item = &'v T>,
-        write: fn(&[&T], &mut Writer<'_>, Place),
-    ) -> usize {
-        let (mut batch, size, mut count) = (Gathered::new(), self.batch_size(at), 0);
-        let mut flush = |batch: &mut Gathered<&T>| {
-            if !batch.is_empty() && self.failure.is_none() {
-                write(batch, self, at);
+        slices: impl ExactSizeIterator<Item = &'v [T]> + Clone,
+    ) {
+        if const { Form::NATURE.is_plain() } {
+            let pieces = slices.map(Form::bytes);
+            return self.put_pieces(self.numbers_in::<Form, T>(at), pieces);
+        }
+        let Some(first) = slices.clone().find_map(<[T]>::first) else { return };
+        let total = slices.clone().map(|slice| slice.len().min(BATCH)).sum::<usize>();
+        let (mut room, mut count) = (Room::new(), 0);
+        let room = room.take(first, total.min(self.batch_size(at)));
+        for mut rest in slices {
+            while !rest.is_empty() && self.failure.is_none() {
+                let taken = rest.len().min(room.len() - count);
+                room[count..].iter_mut().zip(rest).for_each(|(place, value)| *place = value);
+                (rest, count) = (&rest[taken..], count + taken);
+                if count == room.len() {
+                    Form::write_batch(room, self, at);
+                    count = 0;
+                }
             }
-            count += batch.len();
-            batch.clear();
-        };
-        values.for_each(|value| {
-            batch.push(value);
-            if batch.len() == size {
-                flush(&mut batch);
-            }
-        });
-        flush(&mut batch);
-        count
+        }
+        if count > 0 {
+            Form::write_batch(&room[..count], self, at);
+        }
     }
-}
-
-/// It has no branch on `condition`, which could seldom be predicted.
-#[inline]
-fn push_if<T: Copy>(condition: bool, value: T, values: &mut Gathered<T>) {
-    values.push(value);
-    values.truncate(values.len() - usize::from(!condition));
 }

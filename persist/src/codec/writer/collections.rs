@@ -1,7 +1,7 @@
 //! Writing options, lists, sets and maps.
 
 use super::Writer;
-use super::batch::Gathered;
+use super::batch::BATCH;
 use crate::codec::{Persist, Place};
 use crate::{Error, ErrorKind};
 
@@ -37,24 +37,27 @@ impl Writer<'_> {
         at: Place,
         entries: impl IntoIterator<Item = (&'v K, &'v V), IntoIter: ExactSizeIterator>,
     ) {
-        let entries = entries.into_iter();
+        let mut entries = entries.into_iter();
         let length = entries.len();
         let Some(keys) = self.length(at, length, size_of::<(K, V)>()) else { return };
         let (values, mut written) = (keys.sibling(1), 0);
         if self.batches(at, length) {
-            let (mut some_keys, mut some_values) = (Gathered::new(), Gathered::new());
-            let mut entries = entries.peekable();
-            while let Some((key, value)) = entries.next() {
-                some_keys.push(key);
-                some_values.push(value);
-                written += 1;
-                if some_keys.is_full() || entries.peek().is_none() {
+            let Some((key, value)) = entries.next() else {
+                return self.check_length(at, length, 0);
+            };
+            let (mut some_keys, mut some_values) = ([key; BATCH], [value; BATCH]);
+            written = 1;
+            for (key, value) in entries {
+                if written % BATCH == 0 {
                     KeyForm::write_batch(&some_keys, self, keys);
                     ValueForm::write_batch(&some_values, self, values);
-                    some_keys.clear();
-                    some_values.clear();
                 }
+                (some_keys[written % BATCH], some_values[written % BATCH]) = (key, value);
+                written += 1;
             }
+            let last = (written - 1) % BATCH;
+            KeyForm::write_batch(&some_keys[..=last], self, keys);
+            ValueForm::write_batch(&some_values[..=last], self, values);
         } else {
             for (key, value) in entries {
                 KeyForm::write(key, self, keys);
@@ -104,12 +107,21 @@ impl Writer<'_> {
     fn all<'v, Form: Persist<T>, T: 'v>(
         &mut self,
         at: Place,
-        values: impl ExactSizeIterator<Item = &'v T>,
+        mut values: impl ExactSizeIterator<Item = &'v T>,
     ) -> usize {
         if !self.batches(at, values.len()) {
             return values.map(|value| Form::write(value, self, at)).count();
         }
-        self.gathering(at, values, Form::write_batch)
+        let (mut batch, mut count) = (Vec::with_capacity(BATCH), 0);
+        loop {
+            batch.clear();
+            batch.extend(values.by_ref().take(BATCH));
+            count += batch.len();
+            if batch.is_empty() || self.failure.is_some() {
+                return count;
+            }
+            Form::write_batch(&batch, self, at);
+        }
     }
 
     #[inline]
@@ -120,19 +132,16 @@ impl Writer<'_> {
     }
 
     /// Like [`length`](Self::length), for a batch of lists.
-    #[inline]
     pub(super) fn lengths(
         &mut self,
         at: Place,
-        mut lengths: impl ExactSizeIterator<Item = usize> + Clone,
+        lengths: &[u32],
         element_size: usize,
     ) -> Option<Place> {
-        let total = lengths.clone().map(|length| length as u128).sum::<u128>();
-        let Ok(total) = u32::try_from(total) else {
-            return lengths.try_fold(at, |_, length| self.length(at, length, element_size));
-        };
-        self.put_each(at, lengths.map(|length| (length as u32).to_le_bytes()));
-        self.allocate(at, total as usize, element_size).then(|| self.parts(at).slot(0))
+        self.put(at, bytemuck::must_cast_slice(lengths));
+        let total = lengths.iter().map(|&length| u64::from(length)).sum();
+        let counted = self.budget.allocate(total, element_size);
+        (self.succeeded(at, counted) && self.failure.is_none()).then(|| self.parts(at).slot(0))
     }
 
     /// Starts a list or map, and returns the place of its elements or keys unless it is refused.

@@ -7,6 +7,7 @@ mod number_keys;
 mod pieces;
 mod ranks;
 mod records;
+mod selection;
 mod sorting;
 mod variants;
 
@@ -17,7 +18,7 @@ use super::plan::{Cell, Plan};
 use super::references::{ReferenceMap, References};
 use super::segment::{ColumnType, SEGMENT_BYTES, Segment, Sink};
 use super::support::{Outcome, attempt};
-use super::{Options, Persist, Place, spare};
+use super::{Options, Persist, Place};
 use crate::{Error, Result};
 
 /// Takes values apart into columns. See [`Persist`] for its use.
@@ -133,13 +134,10 @@ impl<'a> Writer<'a> {
             return self.put_in_sort_key(at, bytes);
         }
         loop {
-            let words = &mut self.segments[at.index()].words;
-            let (now, later) = bytes.split_at(bytes.len().min(SEGMENT_BYTES - words.len()));
-            let needed = words.len() + now.len();
-            if needed > words.capacity() {
-                spare::grow(words, needed);
-            }
-            words.extend_from_slice(now);
+            let segment = &mut self.segments[at.index()];
+            let (now, later) = bytes.split_at(bytes.len().min(SEGMENT_BYTES - segment.words.len()));
+            segment.grow_words(segment.words.len() + now.len());
+            segment.words.extend_from_slice(now);
             if later.is_empty() {
                 return;
             }
@@ -207,9 +205,7 @@ impl<'a> Writer<'a> {
         let (word_room, text_room) = (segment.words.capacity(), segment.text.capacity());
         self.flush(at);
         let segment = &mut self.segments[at.index()];
-        if word_room > segment.words.capacity() {
-            spare::grow(&mut segment.words, word_room);
-        }
+        segment.grow_words(word_room);
         segment.grow_text(text_room.min(SEGMENT_BYTES));
     }
 

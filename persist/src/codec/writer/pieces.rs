@@ -36,7 +36,7 @@ impl Writer<'_> {
             return texts.for_each(|text| self.text(at, text));
         }
         join(texts.clone().map(str::as_bytes), self.block(bytes));
-        let joined = str::from_utf8(&self.block[..bytes]).expect("strings were joined");
+        let joined = simdutf8::basic::from_utf8(&self.block[..bytes]).expect("strings were joined");
         self.segments[at.index()].push_text(joined);
         self.put_each(at, texts.map(|text| (text.len() as u32).to_le_bytes()));
     }

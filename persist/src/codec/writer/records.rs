@@ -9,7 +9,7 @@ use crate::{Error, ErrorKind, Result};
 impl Writer<'_> {
     /// Runs `write` on the parts of a struct or enum, within the limit on nesting.
     #[doc(hidden)]
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn record<Form: Persist<T> + ?Sized, T>(
         &mut self,
         at: Place,

@@ -11,7 +11,7 @@ use crate::world::chunks::{
     CapturedChunk, ChunkState, Content, Residents, Stamp, encode_list, read_stored_list,
 };
 use crate::world::commit::PendingSave;
-use crate::world::directory::IdIndex;
+use crate::world::directory::{IdIndex, allocated_range};
 use crate::world::info::Info;
 use crate::world::participant::Owners;
 use crate::world::references::Outgoing;
@@ -105,7 +105,7 @@ impl<W: World, K: ChunkKey> Game<W, K> {
         let listeners = self.workers.listeners.clone();
         self.workers.files.submit(
             Arc::clone(&self.workers.unclaimed),
-            move |progress| write(&pending?, progress),
+            move |progress| write(&pending?.with_distinct_ids()?, progress),
             move |result| listeners.announce(Event::SaveCompleted(result.as_ref().map(T::borrow))),
         )
     }
@@ -114,10 +114,12 @@ impl<W: World, K: ChunkKey> Game<W, K> {
         let (version, options) = (self.settings.version, self.settings.options);
         let listed = if keeps_chunk_list { Vec::new() } else { self.loaded_chunks() };
         let chunk_list = self.chunks.as_ref().map(|_| encode_list(&listed, version, options));
+        let (contents, sections) = capture.global.into_parts();
         Ok(PendingSave {
             info: self.info(),
             header: self.play.header.clone(),
-            global: capture.global,
+            contents,
+            sections,
             chunks: capture.chunks.into_iter().map(|(_, chunk)| chunk).collect(),
             chunk_list: chunk_list.transpose()?,
             keeps_chunk_list,
@@ -163,20 +165,19 @@ impl<W: World, K: ChunkKey> Game<W, K> {
         })
     }
 
-    /// The saved entities of the world at large and of each loaded chunk, and an index of them all.
-    pub(super) fn residents(&self, world: &W) -> Result<(Residents<W, K>, IdIndex)> {
+    /// The saved entities of the world at large and of each loaded chunk, and an index of them all
+    /// if that was needed to tell them apart.
+    pub(super) fn residents(&self, world: &W) -> Result<(Residents<W, K>, Option<IdIndex>)> {
         if !self.play.has_entities && !self.settings.registry()?.saves_entities() {
-            return Ok((Residents::all_at_large(Owners::of([])), IdIndex::new(&[])?));
+            return Ok((Residents::all_at_large(Owners::of([])), None));
         }
         let Some(chunks) = &self.chunks else {
-            let owners = Owners::whole_world(world);
-            let index = IdIndex::new(&owners.ids)?;
-            return Ok((Residents::all_at_large(owners), index));
+            return Ok((Residents::all_at_large(Owners::whole_world(world)), None));
         };
         let directory = Directory::of(world)?;
         let residents =
             guarded(|| Ok(Residents::locate(chunks, world, &directory, &self.play.loaded)))?;
-        Ok((residents, directory.index))
+        Ok((residents, Some(directory.index)))
     }
 
     fn capture(&mut self, world: &W, purpose: Purpose<'_>) -> Result<Capture<K>> {
@@ -185,8 +186,16 @@ impl<W: World, K: ChunkKey> Game<W, K> {
 
     fn capture_regions(&mut self, world: &W, purpose: Purpose<'_>) -> Result<Capture<K>> {
         let (mut residents, index) = self.residents(world)?;
-        self.ids.skip_past(index.last_allocated());
-        self.play.carried_rows.retain_owners(|id| index.position(id).is_some());
+        let ids = &residents.at_large.ids;
+        if index.is_none() && matches!(purpose, Purpose::Save) && self.play.carried_rows.is_empty()
+        {
+            // The save looks for ids that occur twice, once it has left the game's thread.
+            self.ids.skip_past(allocated_range(ids.iter().copied()).1);
+        } else {
+            let index = index.map_or_else(|| IdIndex::new(ids), Ok)?;
+            self.ids.skip_past(index.last_allocated());
+            self.play.carried_rows.retain_owners(|id| index.position(id).is_some());
+        }
         if let Purpose::Comparison(order) = purpose {
             residents.at_large = residents.at_large.in_order(world, &IdIndex::new(order)?);
         }

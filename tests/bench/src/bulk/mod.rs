@@ -1,5 +1,6 @@
 //! The bulk workloads: long lists of one type.
 
+mod growth;
 mod tables;
 mod ways;
 
@@ -14,12 +15,16 @@ pub use ways::{Contender, Threads, enter_file, in_memory};
 use crate::peers::{Bitcode, Compression, Peer, Pipeline, Portable};
 use crate::race::{Lap, Race, Results, timed};
 use crate::report::Report;
-use crate::workloads::{events, maps, players, real_world, replay, towns, tree, units, voxels};
+use crate::workloads::{
+    colonists, dungeon, events, maps, players, real_world, replay, towns, tree, units, voxels,
+};
 
 pub struct Plan<'a> {
     pub budget: Duration,
     /// Whether to try every size and every way in, and not just `to_vec` at the usual size.
     pub every_way: bool,
+    /// Whether to compare the usual size with ten times that.
+    pub growth: bool,
     /// The starts of the names of the wanted workloads; none means all.
     pub names: &'a [String],
     pub minecraft: Option<&'a Path>,
@@ -66,6 +71,7 @@ pub struct Measured {
     pub usual: Results<Contender>,
     /// At [`FEW`] values, and at ten times the usual count.
     other_sizes: Option<[Results<Contender>; 2]>,
+    growth: Option<growth::Growth>,
 }
 
 const FEW: usize = 100;
@@ -107,6 +113,9 @@ pub fn run(plan: &Plan<'_>, report: &mut Report) -> Result<Vec<Measured>> {
         &towns::generate,
         allocating(GOALS),
     )));
+    let colonists = Workload::new("colonists", 20_000, &colonists::generate, allocating(GOALS));
+    measured.extend(plan.measure(Workload { handicap: Some(colonists::sort), ..colonists }));
+    measured.extend(plan.measure(Workload::new("dungeon", 500_000, &dungeon::generate, GOALS)));
     tables::add(&measured, report);
     Ok(measured)
 }
@@ -130,7 +139,9 @@ impl Plan<'_> {
             [(FEW, self.budget / 8), (10 * usual_count, self.budget)]
                 .map(|(count, budget)| self.race(&workload, count, budget))
         });
-        Some(Measured { name, goals, usual_count, usual, other_sizes })
+        let growth = (self.growth)
+            .then(|| growth::Growth::measure(workload.generate, usual_count, self.budget));
+        Some(Measured { name, goals, usual_count, usual, other_sizes, growth })
     }
 
     fn race<T: Row>(

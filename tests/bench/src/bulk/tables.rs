@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::growth::Size;
 use super::{Contender, FEW, Measured, Threads};
 use crate::peers::{Compression, Peer};
 use crate::race::{Lap, Results};
@@ -21,6 +22,7 @@ pub fn add(measured: &[Measured], report: &mut Report) {
     let usual = || measured.iter().map(|workload| (workload.name, &workload.usual));
     add_table("Beside the peers with zstd level 1", &with_zstd, usual(), report);
     add_table("Beside the peers with lz4", &with_lz4, usual(), report);
+    add_growth(measured, report);
 
     let with_sizes =
         || measured.iter().filter_map(|workload| Some((workload, workload.other_sizes.as_ref()?)));
@@ -45,6 +47,23 @@ pub fn add(measured: &[Measured], report: &mut Report) {
             let cells = ways.map(|way| results.get(way).map(times).unwrap_or_default());
             table.row(workload.name, [count.to_string()].into_iter().chain(cells));
         }
+    }
+}
+
+fn add_growth(measured: &[Measured], report: &mut Report) {
+    if measured.iter().all(|workload| workload.growth.is_none()) {
+        return;
+    }
+    let header = ["workload", "save", "load", "`clone`"];
+    let table = report.table("With fresh memory: the usual size / ten times that, ms", header);
+    for Measured { name, growth, .. } in measured {
+        let Some(growth) = growth else { continue };
+        let cells =
+            [(OURS[0], SAVE), (OURS[0], LOAD), (Contender::Copy, LOAD)].map(|(who, time)| {
+                let sizes = [Size::Usual, Size::TenTimes];
+                sizes.map(|size| milliseconds(time(growth.lap(who, size)))).join(" / ")
+            });
+        table.row(*name, cells);
     }
 }
 
@@ -93,14 +112,9 @@ fn add_targets(workload: &Measured, report: &mut Report) {
         None,
     );
 
-    if let Some([_, many]) = &workload.other_sizes {
-        let growth = |ours, time: Time| {
-            // Even a plain copy takes more than ten times as long, once it outgrows the caches.
-            let excess =
-                time(many.of(Contender::Copy)).saturating_sub(10 * time(usual.of(Contender::Copy)));
-            time(many.of(ours)).saturating_sub(excess).div_duration_f64(time(usual.of(ours)))
-        };
-        let [ratio, alone] = OURS.map(|ours| growth(ours, SAVE).max(growth(ours, LOAD)));
+    if let Some(growth) = &workload.growth {
+        let [ratio, alone] =
+            OURS.map(|ours| growth.ratio(ours, SAVE).max(growth.ratio(ours, LOAD)));
         report.target(
             format!("{name}: time for ten times the data"),
             Goal::AtMost(12.0),

@@ -45,14 +45,15 @@ pub fn generate(count: usize) -> Vec<Tables> {
 
 /// What a peer would have to do as well, to give the same bytes for the same value.
 pub fn sort(regions: &[Tables]) {
-    fn sort_one<K: Ord, V>(map: &HashMap<K, V>) {
-        let mut entries: Vec<_> = map.iter().collect();
-        entries.sort_unstable_by_key(|&(key, _)| key);
-        black_box(entries);
-    }
     for tables in regions {
-        sort_one(&tables.tiles);
-        sort_one(&tables.accounts);
-        sort_one(&tables.counters);
+        sort_entries(&tables.tiles);
+        sort_entries(&tables.accounts);
+        sort_entries(&tables.counters);
     }
+}
+
+pub fn sort_entries<K: Ord, V>(map: &HashMap<K, V>) {
+    let mut entries: Vec<_> = map.iter().collect();
+    entries.sort_unstable_by_key(|&(key, _)| key);
+    black_box(entries);
 }

@@ -11,6 +11,8 @@ macro_rules! for_all {
     )*};
 }
 
+pub mod colonists;
+pub mod dungeon;
 pub mod events;
 pub mod maps;
 pub mod players;
