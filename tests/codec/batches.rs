@@ -7,7 +7,7 @@ use std::num::NonZero;
 use persist::codec::{Place, Reader, Refused, Shape, Writer};
 use persist::{ErrorKind, Options, Persist};
 
-use crate::failure;
+use crate::{assert_round_trips, failure};
 
 /// Saved as a `T`. A hand-written type has no batches, so a list of these goes row by row.
 #[derive(Clone, Debug, PartialEq)]
@@ -245,4 +245,23 @@ fn keys_that_load_as_equal_are_refused_in_a_batch_too() {
     let bytes = persist::to_vec(&Vec::from_iter((0..100).map(map))).unwrap();
     let error = load_both_ways::<HashMap<Rounded, i32>>(Options::new(), &bytes).err().unwrap();
     assert!(error.contains("[40]") && error.contains("two keys are equal"), "{error}");
+}
+
+/// A batch of such a type would hold a column for each of its million places.
+#[test]
+fn a_list_of_a_type_that_doubles_at_each_level_builds_and_loads() {
+    macro_rules! doubling {
+        ($inner:ident) => { type Top = $inner; };
+        ($inner:ident $outer:ident $($rest:ident)*) => {
+            #[derive(Debug, PartialEq, Persist)]
+            enum $outer {
+                Neither,
+                Left($inner),
+                Right($inner),
+            }
+            doubling!($outer $($rest)*);
+        };
+    }
+    doubling!(u8 A0 A1 A2 A3 A4 A5 A6 A7 A8 A9 B0 B1 B2 B3 B4 B5 B6 B7 B8 B9);
+    assert_round_trips(Vec::from_iter((0..100).map(|_| Top::Right(B8::Left(B7::Neither)))));
 }

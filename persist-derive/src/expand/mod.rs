@@ -204,16 +204,6 @@ fn form(field: &Field) -> TokenStream {
     }
 }
 
-/// The type that has that implementation.
-fn form_type(field: &Field) -> TokenStream {
-    match &field.route {
-        None => field.ty.to_token_stream(),
-        Some(Route::Serde) => quote_spanned!(at(&field.ty)=> __p::Serde),
-        Some(Route::Via(via)) => via.to_token_stream(),
-        Some(Route::With(module)) => quote_spanned!(at(module)=> #module::Saved),
-    }
-}
-
 /// The value of a field that the data does not hold.
 fn default_value(default: &Option<Stated<Expr>>, ty: &Type) -> TokenStream {
     match default {

@@ -6,7 +6,7 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 
-use super::{Output, at, default_value, form_type, local, number};
+use super::{Output, at, default_value, local, number};
 use crate::attributes::Route;
 use crate::model::{Body, Era, Field, Record, Variant};
 
@@ -139,15 +139,19 @@ impl Output<'_> {
     fn read_field(&self, field: &Field, is_inlined: bool) -> TokenStream {
         let (ty, slot) = (&field.ty, number(field.slot.number));
         let place = quote!(__fields.slot(#slot));
-        if let Some(Route::With(module)) = &field.route {
-            return quote_spanned! {at(module)=>
-                __reader.converted::<#module::Saved, #ty, _>(#place, #module::load)
-            };
-        }
-        if field.route.is_none() && field.is_last_parent() {
-            return quote_spanned!(at(ty)=> __reader.unfinished::<#ty>(#place));
-        }
-        let form = form_type(field);
+        let form = match &field.route {
+            None if field.is_last_parent() => {
+                return quote_spanned!(at(ty)=> __reader.unfinished::<#ty>(#place));
+            }
+            Some(Route::With(module)) => {
+                return quote_spanned! {at(module)=>
+                    __reader.converted::<#module::Saved, #ty, _>(#place, #module::load)
+                };
+            }
+            Some(Route::Serde) => quote_spanned!(at(ty)=> __p::Serde),
+            Some(Route::Via(via)) => via.to_token_stream(),
+            None => ty.to_token_stream(),
+        };
         match self.filler(field) {
             Some(filler) => {
                 quote_spanned!(at(ty)=> __reader.field_over::<#form, #ty>(#place, #filler))

@@ -2,9 +2,10 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
+use syn::{GenericArgument, PathArguments, Type};
 
 use super::read::{Source, or_return};
-use super::{Output, at, form_type, number};
+use super::{Output, at, form, number};
 use crate::attributes::Route;
 use crate::model::{Body, Field, Variant};
 
@@ -70,21 +71,23 @@ impl Output<'_> {
         if self.finish().is_some() {
             values = quote!(__batch.finished(__at, #values));
         }
+        let signature = quote! {
+            <'__a>(__batch: &'__a __p::Batch<'__a>, __at: __p::Place, __count: __p::usize)
+                -> __p::Option<impl __p::Values<Self>> where Self: '__a
+        };
+        let is_flat = model.fields().all(|field| field.route.is_none() && is_leaf(&field.ty));
+        let part = (!is_flat).then(|| {
+            quote!(#[inline] fn read_part #signature { __batch.erased::<Self, Self>(__at, __count) })
+        });
         Some(quote! {
             #[inline]
-            fn read_batch<'__a>(
-                __batch: &'__a __p::Batch<'__a>,
-                __at: __p::Place,
-                __count: __p::usize,
-            ) -> __p::Option<impl __p::Values<Self>>
-            where
-                Self: '__a,
-            {
+            fn read_batch #signature {
                 let __fields = __batch.parts(__at);
                 #variants
                 #(#opens)*
                 __p::Some(__p::Batch::record(#values))
             }
+            #part
         })
     }
 
@@ -95,12 +98,11 @@ impl Output<'_> {
         };
         let ends = self.model.eras().into_iter().map(|era| *era.versions.end());
         let last = ends.filter(is_read_at).max()?;
-        let (ty, form, slot) = (&field.ty, form_type(field), number(field.slot.number));
+        let (ty, form, slot) = (&field.ty, form(field), number(field.slot.number));
         let module = match &field.route {
             Some(Route::With(module)) => Some(module),
             _ => None,
         };
-        let saved = if module.is_some() { form.clone() } else { quote!(#ty) };
         let record = match variant.map(|variant| number(variant.slot.number)) {
             Some(slot) => quote!(__variants.record(#slot)),
             None => quote!(__p::Some((__fields, __count))),
@@ -108,11 +110,9 @@ impl Output<'_> {
         let is_always_read =
             variant.is_none() && field.slot.since == 1 && last == self.model.version;
         let opened = if is_always_read {
-            quote_spanned! {at(ty)=>
-                <#form as __p::Persist<#saved>>::read_batch(__batch, __fields.slot(#slot), __count)
-            }
+            quote_spanned!(at(ty)=> #form::read_part(__batch, __fields.slot(#slot), __count))
         } else {
-            quote_spanned!(at(ty)=> __batch.optional::<#form, #saved>(#record, #slot, #last))
+            quote_spanned!(at(ty)=> __batch.optional(#record, #slot, #last, #form::read_part))
         };
         let mut open = quote!(match #opened { __p::Some(__it) => __it, _ => return __p::None });
         if let Some(module) = module {
@@ -134,4 +134,26 @@ fn values(variant: Option<&Variant>, field: &Field) -> Ident {
 /// The variable that counts the values of a variant.
 fn counter(variant: &Variant) -> Ident {
     format_ident!("__count_{}", variant.slot.number)
+}
+
+/// Whether it is spelled like a type whose batch holds that of no other record. A wrong answer
+/// changes only how long loading or building takes.
+fn is_leaf(ty: &Type) -> bool {
+    const LEAVES: [&str; 24] = [
+        "bool", "char", "u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "isize",
+        "f32", "f64", "String", "Vec", "Box", "HashMap", "BTreeMap", "Vec2", "Vec3", "IVec2",
+        "IVec3", "Quat",
+    ];
+    match ty {
+        Type::Array(array) => is_leaf(&array.elem),
+        Type::Group(group) => is_leaf(&group.elem),
+        Type::Tuple(tuple) => tuple.elems.iter().all(is_leaf),
+        Type::Path(path) => path.path.segments.last().is_some_and(|last| match &last.arguments {
+            PathArguments::AngleBracketed(of) if last.ident == "Option" => {
+                matches!(of.args.first(), Some(GenericArgument::Type(ty)) if is_leaf(ty))
+            }
+            _ => LEAVES.iter().any(|leaf| last.ident == leaf),
+        }),
+        _ => false,
+    }
 }

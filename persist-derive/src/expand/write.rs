@@ -32,12 +32,18 @@ impl Output<'_> {
                 });
                 let unsaved =
                     self.unsaved_arms(|it| quote!(__writer.converted::<Self, Self>(__at, || #it)));
-                quote!(match *__value { #(#arms)* #unsaved })
+                quote!(match *__value { #(#arms)* #unsaved };)
             }
         };
         let check = self.check();
+        let has_values = !self.model.records_at(version).is_empty();
+        let leave = has_values.then(|| quote!(__writer.leave(__entered);));
         quote! {
-            __writer.record::<Self, Self>(__at, __value, #[cfg_attr(not(debug_assertions), inline(always))] |__writer, __fields| { #check #fields })
+            if let __p::Some((__entered, __fields)) = __writer.enter::<Self, Self>(__at, __value) {
+                #check
+                #fields
+                #leave
+            }
         }
     }
 

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 
 use super::write::write_converted;
-use super::{Output, at, form_type, number};
+use super::{Output, at, form, number};
 use crate::attributes::Route;
 use crate::model::{Body, Field, Variant};
 
@@ -40,17 +40,15 @@ impl Output<'_> {
     fn variant_columns(&self, variants: &[Variant]) -> TokenStream {
         let version = self.model.version;
         let (mut slots, mut arms) = (Vec::new(), Vec::new());
+        let has_others = self.model.records_at(version).len() > 1;
+        let others = has_others.then(|| quote!(_ => __p::other_variant()));
         for variant in variants.iter().filter(|variant| variant.slot.exists_at(version)) {
             let (ident, slot) = (&variant.ident, number(variant.slot.number));
             slots.push(quote!(Self::#ident { .. } => #slot));
             let columns = variant.record.fields_at(version).map(|field| {
                 let member = &field.live;
                 let value = quote! {
-                    match __value {
-                        Self::#ident { #member: __field, .. } => __field,
-                        #[allow(unreachable_patterns)]
-                        _ => __p::other_variant(),
-                    }
+                    match __value { Self::#ident { #member: __field, .. } => __field, #others }
                 };
                 column(field, value)
             });
@@ -77,8 +75,8 @@ fn column(field: &Field, value: TokenStream) -> TokenStream {
         let write = write_converted(field, module, value);
         return quote!(for &__value in __values { #write });
     }
-    let (form, ty, slot) = (form_type(field), &field.ty, number(field.slot.number));
-    quote_spanned! {at(ty)=>
-        __writer.column::<#form, #ty, _>(__fields.slot(#slot), __values, |__value| #value);
+    let (form, slot) = (form(field), number(field.slot.number));
+    quote_spanned! {at(&field.ty)=>
+        #form::write_column(__values, __writer, __fields.slot(#slot), |__value| #value);
     }
 }

@@ -23,7 +23,7 @@ pub(super) struct Budget {
 
 /// The levels of nesting, none or one, that were taken on entering a struct or enum.
 #[must_use]
-pub(super) struct Entered(u32);
+pub struct Entered(u32);
 
 impl Budget {
     pub fn new(options: Options) -> Self {

@@ -102,12 +102,27 @@ pub trait Persist<T = Self> {
         unreachable!("the type is not plain")
     }
 
-    /// Writes what `write` would for each of `values`, but perhaps a column at a time. No other
-    /// place shares the columns at `at`.
+    /// Writes what `write` would for each of `values`, but perhaps a column at a time. Where
+    /// other places share the columns at `at`, there is only one value.
     #[doc(hidden)]
     #[inline]
     fn write_batch(values: &[&T], writer: &mut Writer<'_>, at: Place) {
         writer.one_by_one::<Self, T>(at, values);
+    }
+
+    /// Writes a batch of the values that `field` finds in `rows`. As a method of the writer, it
+    /// would add a second error for a field that cannot be saved.
+    #[doc(hidden)]
+    #[inline]
+    fn write_column<'v, Row>(
+        rows: &[&'v Row],
+        writer: &mut Writer<'_>,
+        at: Place,
+        field: impl Fn(&'v Row) -> &'v T,
+    ) where
+        T: 'v,
+    {
+        writer.column::<Self, T, Row>(at, rows, field);
     }
 
     /// Opens the next `count` values at `at`. `None` leaves them to `read`.
@@ -119,6 +134,17 @@ pub trait Persist<T = Self> {
         T: 'a,
     {
         None::<fn(usize) -> Result<T, Fault>>
+    }
+
+    /// Like `read_batch`, for a part of another value.
+    #[doc(hidden)]
+    #[inline]
+    fn read_part<'a>(batch: &'a Batch<'a>, at: Place, count: usize) -> Option<impl Values<T>>
+    where
+        Self: 'a,
+        T: 'a,
+    {
+        Self::read_batch(batch, at, count)
     }
 
     // Numbers override the next four with one copy.
@@ -150,7 +176,7 @@ pub trait Persist<T = Self> {
         Self: 'a,
         T: 'a,
     {
-        let mut values = Self::read_batch(batch, at, count.checked_mul(N)?)?;
+        let mut values = Self::read_part(batch, at, count.checked_mul(N)?)?;
         Some(move |array: usize| {
             try_array(|index| values(array * N + index).map_err(|fault| fault.in_element(index)))
         })

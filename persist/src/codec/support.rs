@@ -104,7 +104,11 @@ impl<T, E: Display> Outcome<T> for Result<T, E> {
 /// Runs the user's code. An error or a panic refuses the value.
 #[inline]
 pub fn attempt<T, O: Outcome<T>>(code: impl FnOnce() -> O) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(code)).map_err(panicked)?.into_result()
+    // `catch_unwind` lays its closure and its result over each other, which keeps both in memory.
+    let (mut code, mut outcome) = (Some(code), None);
+    catch_unwind(AssertUnwindSafe(|| outcome = code.take().map(|code| code())))
+        .map_err(panicked)?;
+    outcome.expect("the code has run").into_result()
 }
 
 /// Ends a match on a value whose variant is known.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use super::chunks::{CHUNK_LIST, Cache, CapturedChunk, Stored};
-use super::directory::IdIndex;
+use super::directory::check_distinct;
 use super::info::Info;
 use super::region::{CONTENTS, Contents, Listing, SectionData, Uncompressed};
 use super::replacing::{Loss, ReplaceGuard};
@@ -81,7 +81,7 @@ pub(crate) struct PendingSave {
 impl PendingSave {
     /// Fails if two entities have the same id.
     pub(super) fn with_distinct_ids(self) -> Result<Self> {
-        IdIndex::of(self.contents.entities.iter().copied().map(StableId::from_bits))?;
+        check_distinct(self.contents.entities.iter().copied().map(StableId::from_bits))?;
         Ok(self)
     }
 

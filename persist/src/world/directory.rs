@@ -1,6 +1,6 @@
 //! Finding entities by their ids.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::{StableId, World};
 use crate::{Error, ErrorKind, Result};
@@ -9,60 +9,85 @@ use crate::{Error, ErrorKind, Result};
 const SLOTS_PER_ID: u64 = 16;
 const VACANT: u32 = u32::MAX;
 
-/// The position of each id in a list.
+/// The ids that have a place in a table.
 ///
 /// Allocated ids lie close together, and the newest are the likeliest to be alive, so those are
-/// found in a table with no hashing.
-pub(super) struct IdIndex {
-    first_dense: u64,
-    dense: Vec<u32>,
-    sparse: HashMap<StableId, u32>,
+/// found with no hashing.
+#[derive(Clone, Copy)]
+struct Dense {
+    first: u64,
+    length: usize,
     last_allocated: u64,
+}
+
+impl Dense {
+    fn of(ids: impl ExactSizeIterator<Item = StableId>) -> Result<Self> {
+        let count = ids.len();
+        if count >= VACANT as usize {
+            let cause = "a save holds fewer than 2^32 loaded entities";
+            return Err(Error::new(ErrorKind::Limit, cause));
+        }
+        let (lowest, last_allocated) = allocated_range(ids);
+        let first = lowest.max(last_allocated.saturating_sub(SLOTS_PER_ID * count as u64));
+        let length = (last_allocated + 1).saturating_sub(first) as usize;
+        Ok(Self { first, length, last_allocated })
+    }
+
+    #[inline]
+    fn slot(self, id: StableId) -> Option<usize> {
+        let offset = id.to_bits().checked_sub(self.first)?;
+        (offset < self.length as u64).then_some(offset as usize)
+    }
+}
+
+/// Fails as [`IdIndex::new`] would, but needs only a bit for each id.
+pub(super) fn check_distinct(
+    mut ids: impl ExactSizeIterator<Item = StableId> + Clone,
+) -> Result<()> {
+    let dense = Dense::of(ids.clone())?;
+    let (mut seen, mut sparse) = (vec![0_u64; dense.length.div_ceil(64)], HashSet::default());
+    let is_repeated = |&id: &StableId| match dense.slot(id) {
+        Some(slot) => {
+            let (bits, bit) = (&mut seen[slot / 64], 1 << (slot % 64));
+            std::mem::replace(bits, *bits | bit) & bit != 0
+        }
+        None => !sparse.insert(id),
+    };
+    ids.find(is_repeated).map_or(Ok(()), |id| Err(repeated(id)))
+}
+
+fn repeated(id: StableId) -> Error {
+    Error::new(ErrorKind::Misuse, format!("two entities have the stable id {id}"))
+}
+
+/// The position of each id in a list.
+pub(super) struct IdIndex {
+    dense: Dense,
+    table: Vec<u32>,
+    sparse: HashMap<StableId, u32>,
 }
 
 impl IdIndex {
     /// Fails if an id occurs twice.
     pub fn new(ids: &[StableId]) -> Result<Self> {
-        Self::of(ids.iter().copied())
-    }
-
-    pub fn of(ids: impl ExactSizeIterator<Item = StableId> + Clone) -> Result<Self> {
-        if ids.len() >= VACANT as usize {
-            return Err(Error::new(
-                ErrorKind::Limit,
-                "a save holds fewer than 2^32 loaded entities",
-            ));
-        }
-        let (lowest, last_allocated) = allocated_range(ids.clone());
-        let first_dense =
-            lowest.max(last_allocated.saturating_sub(SLOTS_PER_ID * ids.len() as u64));
-        let dense = vec![VACANT; (last_allocated + 1).saturating_sub(first_dense) as usize];
-        let mut index = Self { first_dense, dense, sparse: HashMap::default(), last_allocated };
-        for (position, id) in (0..).zip(ids) {
-            let taken = match index.slot(id) {
-                Some(slot) => std::mem::replace(&mut index.dense[slot], position) != VACANT,
-                None => index.sparse.insert(id, position).is_some(),
+        let dense = Dense::of(ids.iter().copied())?;
+        let (mut table, mut sparse) = (vec![VACANT; dense.length], HashMap::default());
+        for (position, &id) in (0..).zip(ids) {
+            let is_taken = match dense.slot(id) {
+                Some(slot) => std::mem::replace(&mut table[slot], position) != VACANT,
+                None => sparse.insert(id, position).is_some(),
             };
-            if taken {
-                return Err(Error::new(
-                    ErrorKind::Misuse,
-                    format!("two entities have the stable id {id}"),
-                ));
+            if is_taken {
+                return Err(repeated(id));
             }
         }
-        Ok(index)
-    }
-
-    #[inline]
-    fn slot(&self, id: StableId) -> Option<usize> {
-        let offset = id.to_bits().checked_sub(self.first_dense)?;
-        (offset < self.dense.len() as u64).then_some(offset as usize)
+        Ok(Self { dense, table, sparse })
     }
 
     #[inline]
     pub fn position(&self, id: StableId) -> Option<usize> {
-        let position = match self.slot(id) {
-            Some(slot) => self.dense[slot],
+        let position = match self.dense.slot(id) {
+            Some(slot) => self.table[slot],
             None => *self.sparse.get(&id)?,
         };
         (position != VACANT).then_some(position as usize)
@@ -70,7 +95,7 @@ impl IdIndex {
 
     /// The highest allocated id in the list, or 0.
     pub fn last_allocated(&self) -> u64 {
-        self.last_allocated
+        self.dense.last_allocated
     }
 }
 

@@ -91,7 +91,7 @@ impl<'a> BodySink<'a> {
             self.bundle.reserve(FEWEST_BUNDLE_BYTES / 2);
             record::write(column, column_type, segment, Compression::Shared, &mut self.bundle);
             self.last_bundled = Some(column);
-        } else if let Some(workers) = Workers::for_entry(self.decoded_size, self.options) {
+        } else if let Some(workers) = Workers::for_encoding(self.decoded_size, self.options) {
             let is_full = self.under_way.len() >= workers.window();
             let record = is_full.then(|| self.collect_oldest()).flatten().unwrap_or_default();
             let segment = mem::take(segment);

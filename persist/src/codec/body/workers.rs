@@ -14,6 +14,11 @@ impl Workers {
         if options.threads && bytes >= FEWEST_BYTES { Self::shared() } else { None }
     }
 
+    /// The same for a body that is being encoded, which takes longer, and of which more may follow.
+    pub fn for_encoding(bytes_so_far: u64, options: Options) -> Option<&'static Self> {
+        Self::for_entry(bytes_so_far.saturating_mul(4), options)
+    }
+
     /// How many segments may be under way at once.
     pub fn window(&self) -> usize {
         2 * self.count() + 4

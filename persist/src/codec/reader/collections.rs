@@ -245,7 +245,7 @@ pub(crate) fn try_array<T, E, const N: usize>(
 }
 
 /// Collects `items`, unless `len` shows that some were lost as equal.
-pub(super) fn distinct<T, C: FromIterator<T>>(
+pub(crate) fn distinct<T, C: FromIterator<T>>(
     items: Vec<T>,
     len: impl FnOnce(&C) -> usize,
 ) -> Result<C, Error> {

@@ -24,7 +24,7 @@ macro_rules! wrapper {
                 Form::read(reader, at).map($wrap)
             }
 
-            read_batch!($wrapper<T>, |batch, at, count| mapped(Form::read_batch(batch, at, count), $wrap));
+            read_batch!($wrapper<T>, |batch, at, count| mapped(Form::read_part(batch, at, count), $wrap));
 
             #[inline]
             fn read_over(

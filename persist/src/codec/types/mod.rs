@@ -53,11 +53,13 @@ macro_rules! library_struct {
 
         #[inline]
         fn write($value: &$target, writer: &mut $crate::codec::Writer<'_>, at: $crate::codec::Place) {
-            writer.record::<Self, $target>(at, $value, |writer, fields| {$(
+            let Some((entered, fields)) = writer.enter::<Self, $target>(at, $value) else { return };
+            $(
                 let field = $get;
                 let field = std::borrow::Borrow::<$type>::borrow(&field);
                 <$form as $crate::Persist<$type>>::write(field, writer, fields.slot($slot));
-            )*});
+            )*
+            writer.leave(entered);
         }
 
         #[inline]
@@ -79,7 +81,7 @@ macro_rules! library_struct {
 
         read_batch!($target, |batch, at, count| {
             let fields = batch.parts(at);
-            $(let mut $field = <$form as $crate::Persist<$type>>::read_batch(batch, fields.slot($slot), count)?;)*
+            $(let mut $field = <$form as $crate::Persist<$type>>::read_part(batch, fields.slot($slot), count)?;)*
             Some(move |index| {
                 $(let $field = $field(index)?;)*
                 let built: Result<$target, &str> = $build;

@@ -107,7 +107,7 @@ macro_rules! tuples {
 
             read_batch!(($($type,)*), |batch, at, count| {
                 let parts = batch.parts(at);
-                let mut parts = ($($form::read_batch(batch, parts.slot($slot), count)?,)*);
+                let mut parts = ($($form::read_part(batch, parts.slot($slot), count)?,)*);
                 Some(move |index| Ok(($(parts.$slot(index)?,)*)))
             });
         }

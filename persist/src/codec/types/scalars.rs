@@ -56,7 +56,7 @@ macro_rules! numbers {
             where
                 Self: 'a,
             {
-                batch.numbers(at, count)
+                batch.arrays(at, count)
             }
 
             fn read_vec(reader: &mut Reader<'_>, at: Place, length: usize) -> Result<Vec<Self>, Refused> {

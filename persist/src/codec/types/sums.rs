@@ -27,7 +27,7 @@ impl<Form: Persist<T>, T> Persist<Option<T>> for Option<Form> {
 
     read_batch!(Option<T>, |batch, at, count| {
         let (flags, filled) = batch.flags(at, count)?;
-        let mut content = Form::read_batch(batch, batch.parts(at).slot(0), filled)?;
+        let mut content = Form::read_part(batch, batch.parts(at).slot(0), filled)?;
         let mut taken = 0;
         Some(always_inline!(move |index| {
             if word(flags, index) == 0 {
@@ -50,12 +50,14 @@ macro_rules! library_enum {
             ),*]));
 
             fn write(value: &$enum<$($type),*>, writer: &mut Writer<'_>, at: Place) {
-                writer.record::<Self, _>(at, value, |writer, variants| match value {$(
+                let Some((entered, variants)) = writer.enter::<Self, _>(at, value) else { return };
+                match value {$(
                     $enum::$variant $(($field))? => {
                         let _fields = writer.variant(at, variants, $slot);
                         $($field_form::write($field, writer, _fields.slot(0));)?
                     }
-                )*});
+                )*}
+                writer.leave(entered);
             }
 
             fn read(reader: &mut Reader<'_>, at: Place) -> Result<$enum<$($type),*>, Refused> {

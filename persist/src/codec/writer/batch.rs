@@ -17,7 +17,6 @@ pub(super) const FEWEST_VALUES: usize = 8;
 /// A longer array of numbers is copied straight to its segment.
 const WIDEST_GATHERED: usize = 128;
 
-#[doc(hidden)]
 impl Writer<'_> {
     /// Whether `count` values at `at` gain from being written in batches.
     #[inline]
@@ -66,7 +65,7 @@ impl Writer<'_> {
 
     /// Writes one field of each of `rows`.
     #[inline]
-    pub fn column<'v, Form: Persist<T> + ?Sized, T: 'v, Row>(
+    pub(crate) fn column<'v, Form: Persist<T> + ?Sized, T: 'v, Row>(
         &mut self,
         at: Place,
         rows: &[&'v Row],

@@ -1,32 +1,38 @@
 //! Writing structs, enums and what stands behind pointers and locks.
 
 use super::{Validation, Writer};
+use crate::codec::budget::Entered;
 use crate::codec::plan::Fields;
 use crate::codec::stack::{self, Stretch};
 use crate::codec::{Persist, Place};
 use crate::{Error, ErrorKind, Result};
 
 impl Writer<'_> {
-    /// Runs `write` on the parts of a struct or enum, within the limit on nesting.
+    /// Starts a struct or enum, which [`leave`](Self::leave) ends. After `None` there is nothing
+    /// left to do: it has been written on a new piece of stack, or the save has failed.
     #[doc(hidden)]
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn record<Form: Persist<T> + ?Sized, T>(
+    #[inline]
+    pub fn enter<Form: Persist<T> + ?Sized, T>(
         &mut self,
         at: Place,
         value: &T,
-        write: impl FnOnce(&mut Self, Fields),
-    ) {
+    ) -> Option<(Entered, Fields)> {
         let cell = &self.cells[at.index()];
         let is_recursive = const { Form::NATURE.is_open() } && cell.recursive;
         if is_recursive && self.failure.is_some() {
-            return;
+            return None;
         }
-        if let Some(entered) = self.budget.enter(is_recursive, size_of::<T>()) {
-            write(self, cell.fields());
-            self.budget.leave(entered);
-        } else if const { Form::NATURE.is_open() } {
+        let entered = self.budget.enter(is_recursive, size_of::<T>());
+        if const { Form::NATURE.is_open() } && entered.is_none() {
             self.with_more_stack(at, size_of::<T>(), &|writer| Form::write(value, writer, at));
         }
+        Some((entered?, cell.fields()))
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn leave(&mut self, entered: Entered) {
+        self.budget.leave(entered);
     }
 
     /// Calls `again` with room on the stack, unless it was the limit on nesting that stopped it.

@@ -78,11 +78,11 @@ macro_rules! primary_maps {
                 };
                 let mut entries: Vec<_> = map.iter().collect();
                 entries.sort_by_key(|entry| slot_of(entry.0.data()));
-                writer.record::<Self, _>(at, map, |writer, fields| {
-                    writer.allocate(at, versions.len(), size_of::<V>());
-                    writer.slice::<u32, u32>(fields.slot(0), &versions);
-                    writer.list::<Form, V>(fields.slot(1), entries.iter().map(|entry| entry.1));
-                });
+                let Some((entered, fields)) = writer.enter::<Self, _>(at, map) else { return };
+                writer.allocate(at, versions.len(), size_of::<V>());
+                writer.slice::<u32, u32>(fields.slot(0), &versions);
+                writer.list::<Form, V>(fields.slot(1), entries.iter().map(|entry| entry.1));
+                writer.leave(entered);
             }
 
             fn read(reader: &mut Reader<'_>, at: Place) -> Result<$map<K, V>, Refused> {

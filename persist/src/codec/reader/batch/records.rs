@@ -1,0 +1,125 @@
+//! Structs and enums in a batch. The derive's output calls these.
+
+use super::{Batch, Fault, Values, always_inline, word};
+use crate::codec::plan::{Fields, Role};
+use crate::codec::support::{Derived, Origin, Outcome, attempt};
+use crate::codec::{Persist, Place};
+
+/// The size of a closure tells how much code it has: this one holds about thirty columns.
+const LARGEST_INLINED: usize = 512;
+/// With more variants than this, counting each by itself takes longer than a table does.
+const FEW_VARIANTS: usize = 24;
+
+impl<'a> Batch<'a> {
+    /// Opens a field, unless the stored version lacks it or is later than `last_version`.
+    #[inline]
+    pub fn optional<T, V: Values<T>>(
+        &'a self,
+        record: Option<(Fields, usize)>,
+        slot: u32,
+        last_version: u32,
+        open: impl FnOnce(&'a Self, Place, usize) -> Option<V>,
+    ) -> Option<impl Values<T>> {
+        let stored = record.filter(|(fields, _)| {
+            fields.version() <= last_version && self.plan[fields.slot(slot)].role != Role::Absent
+        });
+        let mut values = match stored {
+            Some((fields, count)) => Some(open(self, fields.slot(slot), count)?),
+            None => None,
+        };
+        Some(always_inline!(move |index| match &mut values {
+            Some(values) => values(index),
+            None => Err(Fault::not_stored()),
+        }))
+    }
+
+    /// Passes on the values of a struct or enum. A small one takes longer to return than to build,
+    /// so its code is copied to whoever asks.
+    #[inline]
+    pub fn record<T, V: Values<T>>(mut values: V) -> impl Values<T> {
+        #[inline(never)]
+        fn by_call<T>(values: &mut impl Values<T>, index: usize) -> Result<T, Fault> {
+            values(index)
+        }
+
+        always_inline!(move |index| match const { size_of::<V>() <= LARGEST_INLINED } {
+            true => values(index),
+            false => by_call(&mut values, index),
+        })
+    }
+
+    /// Opens values behind `dyn`. Else the type of a batch would contain those of all its parts,
+    /// which is too much for the compiler if they nest deeply, and endless if they recur.
+    pub fn erased<Form: Persist<T> + 'a, T: 'a>(
+        &'a self,
+        at: Place,
+        count: usize,
+    ) -> Option<Box<dyn Values<T> + 'a>> {
+        Some(Box::new(Form::read_batch(self, at, count)?))
+    }
+
+    /// Turns each value that was saved for a field into a `T`.
+    #[inline]
+    pub fn converted<Saved, T, O: Outcome<T>>(
+        record: Option<(Fields, usize)>,
+        slot: u32,
+        mut saved: impl Values<Saved>,
+        convert: impl Fn(Saved) -> O,
+    ) -> impl Values<T> {
+        let at = record.map_or(Place::ROOT, |(fields, _)| fields.slot(slot));
+        move |index| saved(index).and_then(|saved| Fault::unless(at, attempt(|| convert(saved))))
+    }
+
+    /// Runs the hooks of each value that `build` gives.
+    #[inline]
+    pub fn finished<T: Derived>(&'a self, at: Place, mut build: impl Values<T>) -> impl Values<T> {
+        let origin = Origin::stored(self.plan, at);
+        always_inline!(move |index| {
+            let mut value = build(index)?;
+            Fault::unless(at, value.finish(origin)).map(|()| value)
+        })
+    }
+
+    /// Which variant each value of the enum at `at` is.
+    pub fn variants(&self, at: Place, count: usize) -> Option<Variants<'a>> {
+        let slots = self.words::<2>(at, count)?;
+        let all = || slots.iter().map(|&slot| u16::from_le_bytes(slot));
+        let mut counts = vec![0; self.plan[at].part_count as usize];
+        if counts.len() <= FEW_VARIANTS && count <= u16::MAX.into() {
+            for (wanted, total) in (0..).zip(&mut counts) {
+                *total = all().map(|slot| u16::from(slot == wanted)).sum::<u16>().into();
+            }
+        } else {
+            all()
+                .try_for_each(|slot| counts.get_mut(usize::from(slot)).map(|total| *total += 1))?;
+        }
+        let variant = |(part, &count): (Place, &usize)| {
+            let variant = &self.plan[part];
+            (variant.role == Role::Variant).then_some((variant.fields(), count))
+        };
+        let stored = Vec::from_iter(self.plan[at].parts().zip(&counts).map(variant));
+        let known: usize = stored.iter().flatten().map(|&(_, count)| count).sum();
+        (known == count).then_some(Variants { slots, stored })
+    }
+}
+
+/// The values of an enum in a batch.
+#[doc(hidden)]
+pub struct Variants<'a> {
+    slots: &'a [[u8; 2]],
+    stored: Vec<Option<(Fields, usize)>>,
+}
+
+impl<'a> Variants<'a> {
+    /// The fields of a variant and how many values are of it, if the stored version has it.
+    pub fn record(&self, slot: usize) -> Option<(Fields, usize)> {
+        self.stored.get(slot).copied().flatten()
+    }
+
+    /// Gives the slot of the variant of the value that has this index.
+    #[inline]
+    pub fn slots(&self) -> impl Fn(usize) -> u16 + use<'a> {
+        let slots = self.slots;
+        move |index| u16::from_le_bytes(word(slots, index))
+    }
+}
