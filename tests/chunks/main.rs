@@ -5,4 +5,5 @@ mod cache;
 mod land;
 mod loading;
 mod model;
+mod spreading;
 mod upgrading;

@@ -1,10 +1,12 @@
-//! Long lists are written and read in batches. Nothing but the time may tell that from row by row.
+//! Long lists are written and read in batches, which must give what row by row does.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::num::NonZero;
+use std::sync::Arc;
 
 use persist::codec::{Place, Reader, Refused, Shape, Writer};
+use persist::storage::{Location, Memory};
 use persist::{ErrorKind, Options, Persist};
 
 use crate::{assert_round_trips, failure};
@@ -86,7 +88,10 @@ fn soldier(index: u32) -> Soldier {
         |salt| "é".repeat(mix(salt) as usize % 3) + &"ab"[..1].repeat(mix(salt + 1) as usize % 70);
     let order = match mix(1) % 4 {
         0 => Order::Idle,
-        1 => Order::Go { to: [0.5, index as f32], by: (index % 2 == 0).then(|| Box::new(Mark(1))) },
+        1 => Order::Go {
+            to: [0.5, index as f32],
+            by: index.is_multiple_of(2).then(|| Box::new(Mark(1))),
+        },
         2 => Order::Say(text(2), 'ß'),
         _ => Order::Queue((0..mix(3) % 20).map(|step| (Mark(step), step % 3 == 0)).collect()),
     };
@@ -264,4 +269,28 @@ fn a_list_of_a_type_that_doubles_at_each_level_builds_and_loads() {
     }
     doubling!(u8 A0 A1 A2 A3 A4 A5 A6 A7 A8 A9 B0 B1 B2 B3 B4 B5 B6 B7 B8 B9);
     assert_round_trips(Vec::from_iter((0..100).map(|_| Top::Right(B8::Left(B7::Neither)))));
+}
+
+#[test]
+fn replacing_a_file_validates_each_value_once() {
+    #[derive(Persist)]
+    #[persist(validate)]
+    enum Noted {
+        With(u32),
+        Without,
+    }
+
+    impl Noted {
+        fn validate(&self) -> Result<(), &'static str> {
+            HOOKED.with_borrow_mut(|hooked| hooked.push(0));
+            Ok(())
+        }
+    }
+
+    let file = Location::new(Arc::new(Memory::new()), "slot");
+    persist::save(&file, &vec![Noted::Without]).unwrap();
+    for count in [3, 130] {
+        persist::save(&file, &Vec::from_iter((0..count).map(Noted::With))).unwrap();
+        assert_eq!(HOOKED.take().len(), count as usize);
+    }
 }

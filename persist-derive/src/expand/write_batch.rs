@@ -28,9 +28,16 @@ impl Output<'_> {
             Body::Converted(..) => return None,
         };
         let check = self.check().map(|check| quote!(for &__value in __values { #check }));
+        let has_payloads = matches!(model.body, Body::Enum(_)) && model.fields().next().is_some();
+        let few = has_payloads.then(|| {
+            quote!(if __writer.few_variants(__at, __values) {
+                return;
+            })
+        });
         Some(quote! {
             #[inline]
             fn write_batch(__values: &[&Self], __writer: &mut __p::Writer<'_>, __at: __p::Place) {
+                #few
                 #check
                 #columns
             }

@@ -42,7 +42,9 @@ pub(super) struct Stretch {
 impl Stretch {
     /// Runs `work` with a stretch that still [has room](Self::has_room) in the functions it calls.
     pub fn secure(value_size: usize, work: &mut dyn FnMut(Self)) {
-        with_free_bytes(room_for(value_size).saturating_mul(2), || {
+        // Those functions' own frames come first, and hold the value too.
+        let both = value_size.saturating_mul(2).saturating_add(512);
+        with_free_bytes(room_for(both), || {
             #[cfg(not(target_family = "wasm"))]
             if let Some(left) = stacker::remaining_stack() {
                 let top = position();

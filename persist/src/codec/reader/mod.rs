@@ -1,4 +1,4 @@
-//! Builds values from columns, a row at a time.
+//! Builds values from columns.
 
 pub(super) mod batch;
 mod batching;

@@ -1,4 +1,4 @@
-//! Spreads values over columns, a row at a time.
+//! Spreads values over columns.
 
 mod batch;
 mod collections;

@@ -63,7 +63,8 @@ impl Writer<'_> {
         for (column, segment) in columns.iter().zip(unfinished) {
             self.segments[column.place.index()] = segment;
         }
-        self.failure.is_none().then_some(columns)
+        let is_whole = |column: &KeyColumn| column.words.len() == count * column.row_bytes();
+        (self.failure.is_none() && columns.iter().all(is_whole)).then_some(columns)
     }
 
     fn find_columns(&self, at: Place, lanes: usize, columns: &mut Vec<KeyColumn>) -> Option<()> {
@@ -89,33 +90,47 @@ impl KeyColumn {
     fn row_bytes(&self) -> usize {
         self.lanes * self.scalar.size()
     }
+
+    fn is_signed(&self) -> bool {
+        self.scalar.family() == Family::Signed
+    }
+
+    fn numbers_of(&self, key: usize) -> impl Iterator<Item = u64> {
+        let row = &self.words[key * self.row_bytes()..][..self.row_bytes()];
+        row.chunks_exact(self.scalar.size()).map(|number| ascending(number, self.is_signed()))
+    }
 }
 
-/// Squeezes each key's numbers, as far as they fit, and its index into one integer to sort.
+/// `None` if two keys are equal. It squeezes each key's numbers, as far as they fit, and its
+/// index into one integer to sort.
 fn order(columns: &[KeyColumn], count: usize) -> Option<Vec<usize>> {
     let mut ranks = Ranks::new(count);
     for column in columns {
-        let (size, is_signed) = (column.scalar.size(), column.scalar.family() == Family::Signed);
+        let (size, is_signed) = (column.scalar.size(), column.is_signed());
         for lane in 0..column.lanes {
             if ranks.is_full() {
                 break;
             }
             let rows = column.words.chunks_exact(column.row_bytes()).map(|row| &row[lane * size..]);
             match size {
-                1 => ranks.refine(rows.map(|row| ascending::<1>(row, is_signed))),
-                2 => ranks.refine(rows.map(|row| ascending::<2>(row, is_signed))),
-                4 => ranks.refine(rows.map(|row| ascending::<4>(row, is_signed))),
-                _ => ranks.refine(rows.map(|row| ascending::<8>(row, is_signed))),
+                1 => ranks.refine(rows.map(|row| ascending(&row[..1], is_signed))),
+                2 => ranks.refine(rows.map(|row| ascending(&row[..2], is_signed))),
+                4 => ranks.refine(rows.map(|row| ascending(&row[..4], is_signed))),
+                _ => ranks.refine(rows.map(|row| ascending(&row[..8], is_signed))),
             }
         }
     }
-    ranks.order(|_| None)
+    let key = |index| columns.iter().flat_map(move |column| column.numbers_of(index));
+    ranks.order(|tied| {
+        tied.sort_unstable_by(|&one, &other| key(one).cmp(key(other)));
+        tied.windows(2).all(|pair| key(pair[0]).ne(key(pair[1]))).then_some(())
+    })
 }
 
-/// The number at the start of `bytes`, moved so that it is not negative.
-#[inline]
-fn ascending<const SIZE: usize>(bytes: &[u8], is_signed: bool) -> u64 {
+/// The number in `bytes`, moved so that it is not negative. With a constant length it is one load.
+#[inline(always)]
+fn ascending(bytes: &[u8], is_signed: bool) -> u64 {
     let mut wide = [0; 8];
-    wide[..SIZE].copy_from_slice(&bytes[..SIZE]);
-    u64::from_le_bytes(wide) ^ (u64::from(is_signed) << (8 * SIZE - 1))
+    wide[..bytes.len()].copy_from_slice(bytes);
+    u64::from_le_bytes(wide) ^ (u64::from(is_signed) << (8 * bytes.len() - 1))
 }

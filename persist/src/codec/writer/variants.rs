@@ -10,19 +10,27 @@ use crate::codec::{Persist, Place};
 type WriteVariant<'w, 'a> = dyn FnMut(&mut Writer<'a>, u16, Fields, Selection) + 'w;
 
 impl<'a> Writer<'a> {
+    /// Writes `values` one by one and returns `true`, if they are too few to sort by variant.
+    #[doc(hidden)]
+    #[inline]
+    pub fn few_variants<T: Persist>(&mut self, at: Place, values: &[&T]) -> bool {
+        let are_few = values.len() < FEWEST_VALUES;
+        if are_few {
+            self.one_by_one::<T, T>(at, values);
+        }
+        are_few
+    }
+
     /// Says which variant each of `values` is, and gives `write` those of each variant together.
     #[doc(hidden)]
     #[inline]
-    pub fn variants<'v, T: Persist>(
+    pub fn variants<'v, T>(
         &mut self,
         at: Place,
         values: &[&'v T],
         slot_of: impl Fn(&T) -> u16,
         write: impl Fn(&[&'v T], &mut Self, u16, Fields),
     ) {
-        if values.len() < FEWEST_VALUES {
-            return self.one_by_one::<T, T>(at, values);
-        }
         let mut slots = [0; BATCH];
         slots.iter_mut().zip(values).for_each(|(slot, value)| *slot = slot_of(value));
         self.each_variant(at, &slots, values.len(), &mut |writer, slot, fields, same| {

@@ -187,8 +187,8 @@ impl<W: World, K: ChunkKey> Game<W, K> {
     fn capture_regions(&mut self, world: &W, purpose: Purpose<'_>) -> Result<Capture<K>> {
         let (mut residents, index) = self.residents(world)?;
         let ids = &residents.at_large.ids;
-        if index.is_none() && matches!(purpose, Purpose::Save) && self.play.carried_rows.is_empty()
-        {
+        let carries_nothing = self.play.carried_rows.is_empty() && self.play.damaged.is_empty();
+        if index.is_none() && matches!(purpose, Purpose::Save) && carries_nothing {
             // The save looks for ids that occur twice, once it has left the game's thread.
             self.ids.skip_past(allocated_range(ids.iter().copied()).1);
         } else {
