@@ -1,4 +1,4 @@
-//! Writing many values a column at a time, which is several times as fast as row by row.
+//! Writing many values a column at a time, which is up to twice as fast as row by row.
 //!
 //! Each column gets the same words in the same order either way. The loops that are compiled for
 //! each field of each type use no iterators, which would make builds much longer.
