@@ -1,6 +1,7 @@
 //! Layouts, bodies and column encodings. An input is a `u16` length, a layout that long, and a body.
 
 use std::collections::{BTreeMap, HashSet};
+use std::num::NonZero;
 
 use persist::Persist;
 
@@ -19,6 +20,8 @@ struct Everything {
     flags: BTreeMap<u16, (bool, char)>,
     units: HashSet<Option<()>>,
     tree: Tree,
+    /// Long enough to be read in batches.
+    rows: Vec<Row>,
     #[persist(serde)]
     foreign: Vec<Option<(f64, String)>>,
 }
@@ -28,6 +31,26 @@ struct Everything {
 enum Tree {
     Leaf(i16),
     Fork(Vec<Tree>),
+}
+
+#[derive(Persist)]
+#[persist(name = "fuzz.Row")]
+enum Row {
+    Bare,
+    Named(String, Option<Box<(bool, char)>>),
+    Nested { lists: Vec<Vec<u16>>, by_key: BTreeMap<u8, NonZero<u8>> },
+}
+
+fn row(number: u32) -> Row {
+    let some = 0..number as u8 % 4;
+    match number % 3 {
+        0 => Row::Bare,
+        1 => Row::Named(format!("é{}", number % 50), (number % 5 < 2).then(|| (true, 'x').into())),
+        _ => Row::Nested {
+            lists: some.clone().map(|length| vec![number as u16; length.into()]).collect(),
+            by_key: some.map(|key| (key, NonZero::<u8>::MIN)).collect(),
+        },
+    }
 }
 
 /// Each pattern leads to other encodings.
@@ -47,6 +70,7 @@ fn value(count: u32, mut pattern: impl FnMut(u32) -> u32) -> Everything {
         flags: each().take(9).map(|number| (number as u16, (number % 2 == 0, 'é'))).collect(),
         units: [None, Some(())].into(),
         tree: Tree::Fork(vec![Tree::Leaf(-1), Tree::Fork(vec![Tree::Leaf(2)])]),
+        rows: each().take(100).map(row).collect(),
         foreign: vec![None, Some((0.5, "x".into()))],
     }
 }
