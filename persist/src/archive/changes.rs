@@ -67,7 +67,8 @@ impl Changes<'_> {
         }
         let (space, key) = (key.space(), key.to_bytes());
         let payload = entry.payload(&key);
-        self.put_record(space, &key, &payload.pieces(), payload.hash())
+        let pieces = payload.pieces();
+        self.put_record(space, &key, &pieces, space.kind().hash_of_pieces(&pieces))
     }
 
     /// Removes an entry, if there is one.

@@ -93,7 +93,7 @@ impl Entry {
 
     /// What [`Archive::fingerprint`](super::Archive::fingerprint) gives if it holds this entry.
     pub fn fingerprint(&self, key: &Key) -> Fingerprint {
-        Fingerprint(self.payload(&key.to_bytes()).hash())
+        Fingerprint(Kind::Entry.hash_of_pieces(&self.payload(&key.to_bytes()).pieces()))
     }
 
     pub(super) fn payload(&self, key: &[u8]) -> Payload<'_> {
@@ -120,10 +120,6 @@ impl Payload<'_> {
     pub fn pieces(&self) -> Vec<&[u8]> {
         let bodies = self.parts.iter().flat_map(|part| part.body.iter());
         [self.directory.as_slice()].into_iter().chain(bodies).collect()
-    }
-
-    pub fn hash(&self) -> u64 {
-        Kind::Entry.hash_of_pieces(&self.pieces())
     }
 }
 

@@ -9,7 +9,7 @@ use crate::codec::{Options, spare};
 
 /// The bytes of a body. Those of a large capture move into the buffers that its segments leave, so
 /// that compressing it takes no further memory.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Pieces {
     full: Vec<Vec<u8>>,
     last: Vec<u8>,
@@ -23,7 +23,7 @@ impl Pieces {
         rows: u64,
         options: Options,
     ) -> Result<Self> {
-        let Self { mut full, mut last } = Self::default();
+        let (mut full, mut last) = (Vec::new(), Vec::new());
         let mut sink = BodySink::new(types, options, &mut last);
         for (column, mut segment) in segments {
             sink.accept(column, &mut segment);

@@ -88,13 +88,11 @@ impl Reader<'_> {
         length: usize,
     ) -> Result<Vec<T>, Refused> {
         let (at, mut elements) = (self.start_list(at, length, size_of::<T>())?, Vec::new());
-        if elements.try_reserve_exact(length).is_err() {
-            Err(self.out_of_memory())
-        } else if self.many::<Form, T>(at, length, &mut elements).is_err() {
-            Err(self.abandon_items(at, 1, elements.len(), length))
-        } else {
-            Ok(elements)
+        self.make_room(&mut elements, length)?;
+        if self.many::<Form, T>(at, length, &mut elements).is_err() {
+            return Err(self.abandon_items(at, 1, elements.len(), length));
         }
+        Ok(elements)
     }
 
     /// Counts the allocation of the list at `at`, and returns the place of its elements.
@@ -120,12 +118,11 @@ impl Reader<'_> {
         }
     }
 
-    /// Reads `length` items, each of which takes `width` places from `at` on.
+    /// Reads `length` items at `at`, whose allocation has been counted.
     #[inline]
     pub(crate) fn items<T>(
         &mut self,
         at: Place,
-        width: u32,
         length: usize,
         mut read: impl FnMut(&mut Self, Place) -> Result<T, Refused>,
     ) -> Result<Vec<T>, Refused> {
@@ -138,7 +135,7 @@ impl Reader<'_> {
             for index in 0..length {
                 match read(self, at) {
                     Ok(item) => items.push(item),
-                    Err(_) => return Err(self.abandon_items(at, width, index, length)),
+                    Err(_) => return Err(self.abandon_items(at, 1, index, length)),
                 }
             }
             Ok(items)
@@ -159,7 +156,7 @@ impl Reader<'_> {
         at: Place,
     ) -> Result<[T; N], Refused> {
         if size_of::<[T; N]>() > STACK_ARRAY_BYTES {
-            return self.items(at, 1, N, Form::read).map(into_array);
+            return self.items(at, N, Form::read).map(into_array);
         }
         try_array(|index| Form::read(self, at).map_err(|_| self.abandon_items(at, 1, index, N)))
     }

@@ -144,8 +144,12 @@ impl Reader<'_> {
         }
     }
 
-    /// A box is returned in registers, which a `String` is not.
-    pub(crate) fn boxed_text(&mut self, at: Place) -> Result<Box<str>, Refused> {
+    /// A string behind a pointer, which is returned in registers as a `String` is not.
+    #[inline(never)]
+    pub(crate) fn owned_text<Pointer: for<'t> From<&'t str>>(
+        &mut self,
+        at: Place,
+    ) -> Result<Pointer, Refused> {
         self.text(at, |text| text.into())
     }
 

@@ -1,4 +1,5 @@
 use std::borrow::Cow;
+use std::convert::identity;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -8,7 +9,7 @@ use crate::codec::support::refusal;
 use crate::codec::{Nature, Persist, Place, Reader, Refused, Shape, Writer};
 
 macro_rules! strings {
-    ($($string:ty = $from_box:expr),*) => {$(
+    ($($string:ty: $pointer:ty = $convert:expr),*) => {$(
         impl Persist for $string {
             const SHAPE: &'static Shape = &Shape::Text;
             const NATURE: Nature = Nature::Closed;
@@ -23,16 +24,17 @@ macro_rules! strings {
 
             #[inline]
             fn read(reader: &mut Reader<'_>, at: Place) -> Result<Self, Refused> {
-                reader.boxed_text(at).map($from_box)
+                reader.owned_text::<$pointer>(at).map($convert)
             }
 
-            read_batch!(Self, |batch, at, count| mapped(batch.texts(at, count), $from_box));
+            read_batch!(Self, |batch, at, count| mapped(batch.texts::<$pointer>(at, count), $convert));
         }
     )*};
 }
 
-strings!(String = String::from, Box<str> = Box::from, Rc<str> = Rc::from, Arc<str> = Arc::from);
-strings!(Cow<'_, str> = |text: Box<str>| Cow::Owned(text.into()));
+strings!(Box<str>: Self = identity, Rc<str>: Self = identity, Arc<str>: Self = identity);
+strings!(String: Box<str> = String::from);
+strings!(Cow<'_, str>: Box<str> = |text| Cow::Owned(text.into()));
 
 macro_rules! paths {
     ($($path:ty),*) => {$(

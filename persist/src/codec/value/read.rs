@@ -85,9 +85,9 @@ impl Reader<'_> {
                 Role::Option if count == 0 => Ok(Value::Option(None)),
                 Role::Option => Ok(Value::Option(Some(Box::new(reader.value(cell.parts)?)))),
                 Role::Serde => reader.numbers(cell.parts, count).map(Value::Serde),
-                Role::Map => reader.items(cell.parts, 1, count, Self::entry).map(Value::Map),
+                Role::Map => reader.items(cell.parts, count, Self::entry).map(Value::Map),
                 _ if reader.holds_bytes(at) => reader.numbers(cell.parts, count).map(Value::Bytes),
-                _ => reader.items(cell.parts, 1, count, Self::value).map(Value::List),
+                _ => reader.items(cell.parts, count, Self::value).map(Value::List),
             }),
             Item::Record(record) => self.inside(at, |reader| reader.record_value(record)),
         }

@@ -121,10 +121,7 @@ fn order(columns: &[KeyColumn], count: usize) -> Option<Vec<usize>> {
         }
     }
     let key = |index| columns.iter().flat_map(move |column| column.numbers_of(index));
-    ranks.order(|tied| {
-        tied.sort_unstable_by(|&one, &other| key(one).cmp(key(other)));
-        tied.windows(2).all(|pair| key(pair[0]).ne(key(pair[1]))).then_some(())
-    })
+    ranks.order(|one, other| key(one).cmp(key(other)))
 }
 
 /// The number in `bytes`, moved so that it is not negative. With a constant length it is one load.

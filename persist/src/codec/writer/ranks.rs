@@ -1,5 +1,7 @@
 //! Sorting keys as single integers, each of which has the start of a key above that key's index.
 
+use std::cmp::Ordering;
+
 /// Fewer ranks are sorted sooner by comparing them.
 const FEWEST_FOR_RADIX: usize = 64;
 /// From so many on, two bytes leave too many ranks tied.
@@ -38,18 +40,20 @@ impl Ranks {
         }
     }
 
-    /// The indices in the order of their keys. `settle` orders those whose ranks are tied, or gives up.
-    pub fn order(
-        mut self,
-        mut settle: impl FnMut(&mut [usize]) -> Option<()>,
-    ) -> Option<Vec<usize>> {
+    /// The indices in the order of their keys, unless two keys are equal. `compare` is asked about
+    /// those whose ranks are tied.
+    pub fn order(mut self, compare: impl Fn(usize, usize) -> Ordering) -> Option<Vec<usize>> {
         sort(&mut self.ranks);
         let index = |rank: &u64| (rank & ((1 << self.index_bits) - 1)) as usize;
         let (mut order, mut end) = (Vec::from_iter(self.ranks.iter().map(index)), 0);
         for tied in self.ranks.chunk_by(|one, other| (one ^ other) >> self.index_bits == 0) {
             end += tied.len();
             if tied.len() > 1 {
-                settle(&mut order[end - tied.len()..end])?;
+                let tied = &mut order[end - tied.len()..end];
+                tied.sort_unstable_by(|&one, &other| compare(one, other));
+                if tied.windows(2).any(|pair| compare(pair[0], pair[1]).is_eq()) {
+                    return None;
+                }
             }
         }
         Some(order)

@@ -150,10 +150,6 @@ impl SortKeys {
 fn rank(keys: &SortKeys) -> Option<Vec<usize>> {
     let key = |index: usize| keys.get(index);
     let (first, indices) = (key(0), 0..keys.bounds.len() - 1);
-    let settle = |tied: &mut [usize]| {
-        tied.sort_unstable_by_key(|&index| key(index));
-        tied.windows(2).all(|pair| key(pair[0]) != key(pair[1])).then_some(())
-    };
     let common = indices.clone().fold(first.len(), |common, index| {
         first[..common].iter().zip(key(index)).take_while(|(ours, theirs)| ours == theirs).count()
     });
@@ -169,5 +165,5 @@ fn rank(keys: &SortKeys) -> Option<Vec<usize>> {
     let prefixes = Vec::from_iter(indices.map(|index| prefix(&key(index)[common..])));
     let mut ranks = Ranks::new(prefixes.len());
     ranks.refine(prefixes.iter().copied());
-    ranks.order(settle)
+    ranks.order(|one, other| key(one).cmp(key(other)))
 }

@@ -80,7 +80,11 @@ impl<'a> Batch<'a> {
     }
 
     #[inline]
-    pub(crate) fn texts(&self, at: Place, count: usize) -> Option<impl Values<Box<str>> + 'a> {
+    pub(crate) fn texts<Pointer: for<'t> From<&'t str>>(
+        &self,
+        at: Place,
+        count: usize,
+    ) -> Option<impl Values<Pointer> + 'a> {
         let (lengths, mut text) = self.lengths_and_text(at, count)?;
         Some(move |index| Ok(split_off(&mut text, u32::from_le_bytes(word(lengths, index)))))
     }
@@ -93,7 +97,7 @@ impl<'a> Batch<'a> {
     }
 }
 
-// The next two return boxes, which unlike vectors and strings come back in registers.
+// The next two return pointers, which unlike vectors and strings come back in registers.
 
 #[inline(never)]
 fn list<T>(append: &mut impl Runs<T>, indices: Range<usize>) -> Result<Box<[T]>, Fault> {
@@ -105,7 +109,7 @@ fn list<T>(append: &mut impl Runs<T>, indices: Range<usize>) -> Result<Box<[T]>,
 }
 
 #[inline(never)]
-fn split_off(text: &mut &str, length: u32) -> Box<str> {
+fn split_off<Pointer: for<'t> From<&'t str>>(text: &mut &str, length: u32) -> Pointer {
     // The ends of all strings were checked when their segment was decoded.
     let (string, rest) = text.split_at(length as usize);
     *text = rest;
