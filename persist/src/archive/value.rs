@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use super::Key;
-use super::adoption::is_foreign;
 use super::entry::{Directory, PartHeading, not_one_value};
 use super::head::{Form, HEAD_BYTES};
 use super::record::{self, Kind};
@@ -73,9 +72,9 @@ impl Options {
             let update = location.update()?;
             let bytes = match update.current() {
                 Some(current) => {
-                    let is_other_release = check_replaceable::<T>(&*current)?;
+                    let is_worth_a_copy = check_replaceable::<T>(&*current)?;
                     let bytes = self.encode_file(value, codec::encode_loadable)?;
-                    if is_other_release || is_foreign(&*current)? {
+                    if is_worth_a_copy {
                         location.copy_aside()?;
                     }
                     bytes
@@ -133,8 +132,8 @@ fn split_value(bytes: &[u8]) -> Result<(&[u8], &[u8])> {
 
 /// Fails if the file is too new or a whole game, or if it cannot be read to find that out.
 ///
-/// Says whether its types differ from `T`'s. A later release that has only renamed a type or a
-/// field need not have raised any version, and its save looks like that.
+/// Says whether it is another program's, or has types that differ from `T`'s. A later release that
+/// has only renamed a type or a field need not have raised any version, and its save looks like that.
 fn check_replaceable<T: Persist>(current: &dyn Blob) -> Result<bool> {
     use ErrorKind::{Damaged, Mismatch, NotASave};
     if let Ok(Form::Archive) = Form::of(&current.read_range(0, HEAD_BYTES as u64)?) {
@@ -147,7 +146,7 @@ fn check_replaceable<T: Persist>(current: &dyn Blob) -> Result<bool> {
     });
     match checked {
         Err(error) if !matches!(error.kind(), NotASave | Damaged | Mismatch) => Err(error),
-        Err(error) => Ok(error.kind() == Mismatch),
+        Err(error) => Ok(error.kind() != Damaged),
         Ok(()) => Ok(false),
     }
 }

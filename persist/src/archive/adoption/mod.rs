@@ -12,7 +12,7 @@ use super::Salvage;
 use crate::codec::snapshot::load_snapshot;
 use crate::codec::support::{Derived, attempt};
 use crate::error::Cause;
-use crate::storage::{Blob, Location, Memory};
+use crate::storage::{Location, Memory};
 use crate::{Error, ErrorKind, Options, Persist, Result};
 
 type OldReader<T> = dyn Fn(&[u8], Options) -> Result<T> + Send + Sync;
@@ -131,12 +131,6 @@ pub(crate) fn explain_not_a_save(file: &Location, error: Error) -> Error {
         ErrorKind::NotASave if has_records(file) => wiped_head().in_file(file.path()),
         _ => error,
     }
-}
-
-/// Whether a file that is about to be replaced is another program's, and so worth a copy.
-pub(super) fn is_foreign(file: &dyn Blob) -> Result<bool> {
-    let head = file.read_range(0, super::head::HEAD_BYTES as u64)?;
-    Ok(super::head::Form::of(&head).is_err_and(|error| error.kind() == ErrorKind::NotASave))
 }
 
 fn has_records(file: &Location) -> bool {
