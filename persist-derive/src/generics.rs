@@ -43,7 +43,7 @@ fn ident_of(parameter: &GenericParam) -> &Ident {
 }
 
 /// Works on tokens, so that it sees into macro calls and array lengths.
-fn mentions(tokens: impl ToTokens, parameter: &GenericParam) -> bool {
+pub fn mentions(tokens: impl ToTokens, parameter: &GenericParam) -> bool {
     let is_lifetime = matches!(parameter, GenericParam::Lifetime(_));
     let mut before = String::new();
     tokens.into_token_stream().into_iter().any(|token| {

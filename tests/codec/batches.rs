@@ -1,7 +1,8 @@
 //! Long lists are written and read in batches, which must give what row by row does.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::hash::Hash;
 use std::num::NonZero;
 use std::sync::Arc;
 
@@ -250,6 +251,41 @@ fn keys_that_load_as_equal_are_refused_in_a_batch_too() {
     let bytes = persist::to_vec(&Vec::from_iter((0..100).map(map))).unwrap();
     let error = load_both_ways::<HashMap<Rounded, i32>>(Options::new(), &bytes).err().unwrap();
     assert!(error.contains("[40]") && error.contains("two keys are equal"), "{error}");
+}
+
+/// Neighbouring maps have keys in common, and the last case has too many for one batch.
+fn assert_maps_are_ordered_alike<K: Persist + Clone + Eq + Hash>(key: impl Fn(u32) -> K) {
+    for lengths in [&[0][..], &[1], &[0, 0, 0, 2], &[3, 0, 17, 1, 70], &[1, 150]] {
+        let row = |(index, &length): (u32, &u32)| {
+            let keys = (0..length).map(|number| key(index % 3 + number));
+            (HashSet::<K>::from_iter(keys.clone()), HashMap::<K, u32>::from_iter(keys.zip(index..)))
+        };
+        let rows = Vec::from_iter((0..131).zip(lengths.iter().cycle()).map(row));
+        let bytes = persist::to_vec(&rows).unwrap();
+        assert!(bytes == persist::to_vec(&singly(&rows)).unwrap(), "{lengths:?}");
+        assert!(load_both_ways(Options::new(), &bytes) == Ok(rows));
+    }
+}
+
+#[test]
+fn small_hash_maps_and_sets_get_the_order_that_each_has_alone() {
+    let scattered = |number: u32| u64::from(number).wrapping_mul(0x9e37_79b9_7f4a_7c15) as i64;
+    assert_maps_are_ordered_alike(scattered);
+    assert_maps_are_ordered_alike(|number| (scattered(number % 2), number as u8));
+    assert_maps_are_ordered_alike(|number| format!("{}{number}", "a".repeat(number as usize % 11)));
+    assert_maps_are_ordered_alike(|number| number.checked_sub(1));
+}
+
+#[test]
+fn keys_that_are_equal_once_saved_are_refused_only_within_one_set() {
+    #[derive(Persist, PartialEq, Eq, Hash)]
+    struct Key(u8, #[persist(skip)] u8);
+
+    let mut sets = Vec::from_iter((0..50).map(|index| HashSet::from([Key(1, index), Key(2, 0)])));
+    let loaded: Vec<HashSet<Key>> = crate::reloaded(&sets);
+    assert!(loaded.iter().all(|set| *set == HashSet::from([Key(1, 0), Key(2, 0)])));
+    sets[40].insert(Key(2, 1));
+    assert_eq!(failure(persist::to_vec(&sets)).kind(), ErrorKind::Invalid);
 }
 
 /// A batch of such a type would hold a column for each of its million places.

@@ -111,10 +111,15 @@ impl<'a> Output<'a> {
         let signature = quote! {
             (__reader: &mut __p::Reader<'_>, __at: __p::Place) -> __p::Result<Self, __p::Refused>
         };
+        // Each value of a recursive type is read by itself, and takes long to return from a call.
+        let inline = match self.model.names_itself() {
+            true => quote!(#[cfg_attr(not(debug_assertions), inline(always))]),
+            false => quote!(#[inline]),
+        };
         let (read, derived) = match self.finish() {
             Some(finish) => (
                 quote!(__reader.finished(__at)),
-                quote!(#[inline] fn build #signature { #build } #finish),
+                quote!(#inline fn build #signature { #build } #finish),
             ),
             None => (build, quote!()),
         };
@@ -124,7 +129,7 @@ impl<'a> Output<'a> {
             #[inline]
             fn write(__value: &Self, __writer: &mut __p::Writer<'_>, __at: __p::Place) { #write }
             #batch
-            #[inline]
+            #inline
             fn read #signature { #read }
             #read_batch
             #keep

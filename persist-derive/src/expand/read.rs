@@ -67,11 +67,12 @@ impl Output<'_> {
     pub fn build(&self) -> TokenStream {
         let read = self.read_eras(&Row(self));
         quote! {
-            if const { <Self as __p::Persist>::NATURE.is_open() } && __reader.must_descend(__at) {
-                return __reader.deeper(__at, <Self as __p::Derived>::build);
-            }
-            let __fields = __reader.parts(__at);
-            #read
+            __reader.record::<Self, Self>(
+                __at,
+                <Self as __p::Derived>::build,
+                #[cfg_attr(not(debug_assertions), inline(always))]
+                |__reader, __fields| { #read },
+            )
         }
     }
 

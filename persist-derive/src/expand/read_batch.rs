@@ -17,7 +17,8 @@ struct Opened;
 
 impl Source for Opened {
     fn variant(&self) -> TokenStream {
-        quote!(let __slot = __slots(__index);)
+        // `Variants::values` passes the slot in place of the index.
+        quote!(let __slot = __index;)
     }
 
     fn enter(&self, variant: &Variant) -> TokenStream {
@@ -56,7 +57,6 @@ impl Output<'_> {
             let counters = variants.filter(|it| !it.record.saved.is_empty()).map(counter);
             quote! {
                 let __variants = __batch.variants(__at, __count)?;
-                let __slots = __variants.slots();
                 #(let mut #counters: __p::usize = 0;)*
             }
         });
@@ -68,6 +68,9 @@ impl Output<'_> {
             #[cfg_attr(not(debug_assertions), inline(always))]
             move |__index: __p::usize| -> __p::Result<Self, __p::Fault> { #read }
         };
+        if variants.is_some() {
+            values = quote!(__variants.values(#values));
+        }
         if self.finish().is_some() {
             values = quote!(__batch.finished(__at, #values));
         }

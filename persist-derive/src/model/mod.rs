@@ -5,9 +5,10 @@ mod build;
 use std::ops::RangeInclusive;
 
 use proc_macro2::TokenStream;
-use syn::{Attribute, Expr, Generics, Ident, Member, Path, Type, Visibility};
+use syn::{Attribute, Expr, Generics, Ident, Member, Path, Type, Visibility, parse_quote};
 
 use crate::attributes::{History, Parent, Route, Stated, Step, TypeAttributes};
+use crate::generics::mentions;
 
 pub struct Model {
     pub ident: Ident,
@@ -124,6 +125,13 @@ impl Model {
     /// Every saved field, retired ones included.
     pub fn fields(&self) -> impl Iterator<Item = &Field> {
         self.records().into_iter().flat_map(|(_, record)| &record.saved)
+    }
+
+    /// Whether a saved field's type is spelled with this type's name.
+    pub fn names_itself(&self) -> bool {
+        let ident = &self.ident;
+        let itself = parse_quote!(#ident);
+        self.fields().any(|field| mentions(&field.ty, &itself))
     }
 
     /// The eras, oldest first. There is always one.

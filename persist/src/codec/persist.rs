@@ -185,7 +185,7 @@ pub trait Persist<T = Self> {
     /// Reads the elements of the list at `at`.
     #[doc(hidden)]
     #[inline]
-    fn read_vec(reader: &mut Reader<'_>, at: Place, length: usize) -> Result<Vec<T>, Refused> {
+    fn read_vec(reader: &mut Reader<'_>, at: Place, length: usize) -> Result<Box<[T]>, Refused> {
         reader.elements::<Self, T>(at, length)
     }
 

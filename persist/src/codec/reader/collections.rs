@@ -13,6 +13,8 @@ use crate::{Error, ErrorKind};
 
 /// A larger array is gathered on the heap, since each move of it would take that much stack.
 pub(crate) const STACK_ARRAY_BYTES: usize = 512;
+/// So small an allocation is made without asking whether it can be, which is quicker.
+const SURE_BYTES: usize = 4 << 10;
 
 impl Reader<'_> {
     /// Reads a [`Shape::Option`](crate::codec::Shape::Option).
@@ -26,7 +28,9 @@ impl Reader<'_> {
     pub fn list<Form: Persist<T>, T>(&mut self, at: Place) -> Result<Vec<T>, Refused> {
         match self.take(at) {
             Ok([0, 0, 0, 0]) => Ok(Vec::new()),
-            Ok(length) => Form::read_vec(self, at, u32::from_le_bytes(length) as usize),
+            Ok(length) => {
+                Form::read_vec(self, at, u32::from_le_bytes(length) as usize).map(Vec::from)
+            }
             Err(refused) => Err(refused),
         }
     }
@@ -80,19 +84,19 @@ impl Reader<'_> {
         self.allocate(length, element_size).map(|()| length)
     }
 
-    /// Reads the `length` elements of the list at `at`.
+    /// Reads the `length` elements of the list at `at`. Unlike a vector, a box returns in registers.
     #[inline(never)] // One copy for each type of element keeps builds short.
     pub(crate) fn elements<Form: Persist<T> + ?Sized, T>(
         &mut self,
         at: Place,
         length: usize,
-    ) -> Result<Vec<T>, Refused> {
+    ) -> Result<Box<[T]>, Refused> {
         let (at, mut elements) = (self.start_list(at, length, size_of::<T>())?, Vec::new());
         self.make_room(&mut elements, length)?;
         if self.many::<Form, T>(at, length, &mut elements).is_err() {
             return Err(self.abandon_items(at, 1, elements.len(), length));
         }
-        Ok(elements)
+        Ok(elements.into_boxed_slice())
     }
 
     /// Counts the allocation of the list at `at`, and returns the place of its elements.
@@ -112,6 +116,10 @@ impl Reader<'_> {
         elements: &mut Vec<T>,
         length: usize,
     ) -> Result<(), Refused> {
+        if length <= SURE_BYTES / size_of::<T>().max(1) {
+            *elements = Vec::with_capacity(length);
+            return Ok(());
+        }
         match elements.try_reserve_exact(length) {
             Ok(()) => Ok(()),
             Err(_) => Err(self.out_of_memory()),

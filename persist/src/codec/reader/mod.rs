@@ -40,8 +40,6 @@ pub struct Reader<'a> {
     references: References<'a>,
     /// Kept from batch to batch for its capacity.
     claims: Vec<Claim>,
-    /// Set while `deeper` calls back into the type that sent it.
-    descended: bool,
     /// Whether later rows are wanted, so that the rest of a refused row must be passed over.
     /// It ends with any failure that leaves the columns out of step.
     recovering: bool,
@@ -64,7 +62,6 @@ impl<'a> Reader<'a> {
             budget: Budget::new(options),
             references: References::new(references),
             claims: Vec::new(),
-            descended: false,
             recovering,
             failure: None,
         }

@@ -8,26 +8,25 @@ use crate::codec::{Persist, Place};
 
 #[doc(hidden)]
 impl Reader<'_> {
-    /// Whether a struct or enum is recursive, and so must first call [`deeper`](Self::deeper).
-    #[inline]
-    pub fn must_descend(&mut self, at: Place) -> bool {
-        self.cells[at.index()].recursive && !std::mem::take(&mut self.descended)
-    }
-
-    /// Calls `read` again, one level down and with room on the stack.
-    #[inline]
-    pub fn deeper<T>(
+    /// Runs `read` for a struct or enum, one level down if it is recursive. Where the stack is
+    /// short, `again` starts the value anew on another piece.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn record<Form: Persist<T> + ?Sized, T>(
         &mut self,
         at: Place,
-        read: fn(&mut Reader<'_>, Place) -> Result<T, Refused>,
+        again: fn(&mut Reader<'_>, Place) -> Result<T, Refused>,
+        read: impl FnOnce(&mut Self, Fields) -> Result<T, Refused>,
     ) -> Result<T, Refused> {
-        let Some(entered) = self.budget.enter(true, size_of::<T>()) else {
+        let cell = &self.cells[at.index()];
+        if const { !Form::NATURE.is_open() } {
+            return read(self, cell.fields());
+        }
+        let Some(entered) = self.budget.enter(cell.recursive, size_of::<T>()) else {
             let mut value = Err(Refused(()));
-            self.with_more_stack(size_of::<T>(), &mut |reader| value = reader.deeper(at, read));
+            self.with_more_stack(size_of::<T>(), &mut |reader| value = again(reader, at));
             return value;
         };
-        self.descended = true;
-        let value = read(self, at);
+        let value = read(self, cell.fields());
         self.budget.leave(entered);
         value
     }

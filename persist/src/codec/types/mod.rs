@@ -70,13 +70,11 @@ macro_rules! library_struct {
 
         #[inline]
         fn read(reader: &mut $crate::codec::Reader<'_>, at: $crate::codec::Place) -> Result<$target, $crate::codec::Refused> {
-            if const { <Self as $crate::Persist<$target>>::NATURE.is_open() } && reader.must_descend(at) {
-                return reader.deeper(at, <Self as $crate::Persist<$target>>::read);
-            }
-            let fields = reader.parts(at);
-            $(let $field = reader.field::<$form, $type>(fields.slot($slot))?;)*
-            let built: Result<$target, &str> = $build;
-            built.map_err(|reason| reader.refuse(reason))
+            reader.record::<Self, $target>(at, <Self as $crate::Persist<$target>>::read, |reader, fields| {
+                $(let $field = reader.field::<$form, $type>(fields.slot($slot))?;)*
+                let built: Result<$target, &str> = $build;
+                built.map_err(|reason| reader.refuse(reason))
+            })
         }
 
         read_batch!($target, |batch, at, count| {
@@ -111,6 +109,10 @@ macro_rules! hash_collections {
                     writer.unordered_map::<KeyForm, K, ValueForm, V>(at, value);
                 }
 
+                fn write_batch(values: &[&$map<K, V, S>], writer: &mut Writer<'_>, at: Place) {
+                    writer.unordered_maps::<KeyForm, K, ValueForm, V, $map<K, V, S>>(at, values, $map::len);
+                }
+
                 fn read(reader: &mut Reader<'_>, at: Place) -> Result<$map<K, V, S>, Refused> {
                     reader.map::<KeyForm, K, ValueForm, V, _>(at, $map::<K, V, S>::len)
                 }
@@ -130,6 +132,10 @@ macro_rules! hash_collections {
 
                 fn write(value: &$set<T, S>, writer: &mut Writer<'_>, at: Place) {
                     writer.unordered_set::<Form, T>(at, value);
+                }
+
+                fn write_batch(values: &[&$set<T, S>], writer: &mut Writer<'_>, at: Place) {
+                    writer.unordered_sets::<Form, T, $set<T, S>>(at, values, $set::len);
                 }
 
                 fn read(reader: &mut Reader<'_>, at: Place) -> Result<$set<T, S>, Refused> {

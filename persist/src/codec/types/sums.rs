@@ -61,15 +61,13 @@ macro_rules! library_enum {
             }
 
             fn read(reader: &mut Reader<'_>, at: Place) -> Result<$enum<$($type),*>, Refused> {
-                if reader.must_descend(at) {
-                    return reader.deeper(at, Self::read);
-                }
-                let variants = reader.parts(at);
-                let (slot, fields) = reader.variant(at, variants)?;
-                match slot {
-                    $($slot => Ok($enum::$variant $((reader.field::<$field_form, $field_type>(fields.slot(0))?))?),)*
-                    _ => Err(reader.unknown_variant()),
-                }
+                reader.record::<Self, _>(at, Self::read, |reader, variants| {
+                    let (slot, fields) = reader.variant(at, variants)?;
+                    match slot {
+                        $($slot => Ok($enum::$variant $((reader.field::<$field_form, $field_type>(fields.slot(0))?))?),)*
+                        _ => Err(reader.unknown_variant()),
+                    }
+                })
             }
         }
     };

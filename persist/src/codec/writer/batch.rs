@@ -7,6 +7,7 @@ use std::borrow::Borrow;
 use std::slice;
 
 use super::Writer;
+use super::prefetch::{self, NextBatch};
 use super::selection::{Room, Selection};
 use crate::codec::{Persist, Place};
 
@@ -48,8 +49,11 @@ impl Writer<'_> {
                 room[count] = &rest[count];
                 count += 1;
             }
-            write(&room[..count], self, at);
             rest = &rest[count..];
+            if !rest.is_empty() {
+                self.next_batch = NextBatch::at(rest, count);
+            }
+            write(&room[..count], self, at);
         }
     }
 
@@ -137,8 +141,18 @@ impl Writer<'_> {
     #[inline(never)]
     pub(super) fn put_block(&mut self, at: Place, bytes: usize) {
         let block = std::mem::take(&mut self.block);
-        self.put(at, &block[..bytes]);
+        self.put_column(at, &block[..bytes]);
         self.block = block;
+    }
+
+    /// Adds what one batch has for one column.
+    #[inline(never)]
+    pub(super) fn put_column(&mut self, at: Place, bytes: &[u8]) {
+        self.put(at, bytes);
+        if let Some(segment) = self.segments.get(at.index()) {
+            prefetch::room_after(&segment.words, bytes.len());
+        }
+        self.next_batch.fetch_some();
     }
 
     #[inline]
@@ -157,7 +171,7 @@ impl Writer<'_> {
     pub(crate) fn options<Form: Persist<T>, T>(&mut self, at: Place, values: &[&Option<T>]) {
         let (mut flags, mut room) = ([0; BATCH], Room::new());
         flags.iter_mut().zip(values).for_each(|(flag, value)| *flag = value.is_some().into());
-        self.put(at, &flags[..values.len()]);
+        self.put_column(at, &flags[..values.len()]);
         let filled = Selection::of(&flags).pick(values, &mut room);
         self.column::<Form, T, _>(self.parts(at).slot(0), filled, |value| {
             value.as_ref().expect("the empty ones were left out")
@@ -173,15 +187,18 @@ impl Writer<'_> {
         elements: impl Fn(&'v List) -> &'v [T],
     ) {
         let (mut lengths, mut room) = ([0; BATCH], Room::new());
+        let mut all_bits = 0;
         lengths.iter_mut().zip(lists).for_each(|(length, list)| {
-            *length = elements(list).len().min(u32::MAX as usize) as u32;
+            *length = elements(list).len() as u32;
+            all_bits |= elements(list).len();
         });
-        if lengths[..lists.len()].contains(&u32::MAX) {
+        if u32::try_from(all_bits).is_err() {
             return lists.iter().for_each(|list| self.slice::<Form, T>(at, elements(list)));
         }
         if let Some(element) = self.lengths(at, &lengths[..lists.len()], size_of::<T>()) {
             let filled = Selection::of(&lengths.map(|length| u8::from(length > 0)));
             let slices = filled.pick(lists, &mut room).iter().map(|list| elements(list));
+            slices.clone().for_each(prefetch::start_of);
             self.concatenation::<Form, T>(element, slices);
         }
     }
@@ -207,6 +224,9 @@ impl Writer<'_> {
                 room[count..].iter_mut().zip(rest).for_each(|(place, value)| *place = value);
                 (rest, count) = (&rest[taken..], count + taken);
                 if count == room.len() {
+                    if count == BATCH {
+                        self.next_batch = NextBatch::at(rest, count);
+                    }
                     Form::write_batch(room, self, at);
                     count = 0;
                 }

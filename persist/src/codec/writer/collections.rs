@@ -1,7 +1,7 @@
 //! Writing options, lists, sets and maps.
 
-use super::Writer;
 use super::batch::BATCH;
+use super::{Writer, prefetch};
 use crate::codec::{Persist, Place};
 use crate::{Error, ErrorKind};
 
@@ -37,14 +37,30 @@ impl Writer<'_> {
         at: Place,
         entries: impl IntoIterator<Item = (&'v K, &'v V), IntoIter: ExactSizeIterator>,
     ) {
-        let mut entries = entries.into_iter();
+        let entries = entries.into_iter();
         let length = entries.len();
-        let Some(keys) = self.length(at, length, size_of::<(K, V)>()) else { return };
+        if let Some(keys) = self.length(at, length, size_of::<(K, V)>()) {
+            let written = self.entries::<KeyForm, K, ValueForm, V>(keys, length, entries);
+            self.check_length(at, length, written);
+        }
+    }
+
+    /// Writes about `count` entries of maps whose keys are at `keys`, and counts them.
+    #[inline]
+    pub(super) fn entries<'v, KeyForm: Persist<K>, K: 'v, ValueForm: Persist<V>, V: 'v>(
+        &mut self,
+        keys: Place,
+        count: usize,
+        mut entries: impl Iterator<Item = (&'v K, &'v V)>,
+    ) -> usize {
         let (values, mut written) = (keys.sibling(1), 0);
-        if self.batches(at, length) {
-            let Some((key, value)) = entries.next() else {
-                return self.check_length(at, length, 0);
-            };
+        if !(self.batches(keys, count) && self.batches(values, count)) {
+            for (key, value) in entries {
+                KeyForm::write(key, self, keys);
+                ValueForm::write(value, self, values);
+                written += 1;
+            }
+        } else if let Some((key, value)) = entries.next() {
             let (mut some_keys, mut some_values) = ([key; BATCH], [value; BATCH]);
             written = 1;
             for (key, value) in entries {
@@ -58,14 +74,8 @@ impl Writer<'_> {
             let last = (written - 1) % BATCH;
             KeyForm::write_batch(&some_keys[..=last], self, keys);
             ValueForm::write_batch(&some_values[..=last], self, values);
-        } else {
-            for (key, value) in entries {
-                KeyForm::write(key, self, keys);
-                ValueForm::write(value, self, values);
-                written += 1;
-            }
         }
-        self.check_length(at, length, written);
+        written
     }
 
     /// Writes a list whose elements lie side by side.
@@ -91,6 +101,7 @@ impl Writer<'_> {
         if const { Form::NATURE.is_plain() } {
             self.put(self.numbers_in::<Form, T>(at), Form::bytes(values));
         } else if const { Form::NATURE.is_open() } && !self.batches(at, values.len()) {
+            prefetch::beyond(values);
             let mut index = 0;
             while index < values.len() {
                 Form::write(&values[index], self, at);
@@ -104,7 +115,7 @@ impl Writer<'_> {
 
     /// Writes each of `values` at `at`, and counts them.
     #[inline]
-    fn all<'v, Form: Persist<T>, T: 'v>(
+    pub(super) fn all<'v, Form: Persist<T>, T: 'v>(
         &mut self,
         at: Place,
         mut values: impl ExactSizeIterator<Item = &'v T>,
@@ -138,7 +149,7 @@ impl Writer<'_> {
         lengths: &[u32],
         element_size: usize,
     ) -> Option<Place> {
-        self.put(at, bytemuck::must_cast_slice(lengths));
+        self.put_column(at, bytemuck::must_cast_slice(lengths));
         let total = lengths.iter().map(|&length| u64::from(length)).sum();
         let counted = self.budget.allocate(total, element_size);
         (self.succeeded(at, counted) && self.failure.is_none()).then(|| self.parts(at).slot(0))

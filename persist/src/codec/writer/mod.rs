@@ -5,13 +5,17 @@ mod collections;
 pub(crate) mod filler;
 mod number_keys;
 mod pieces;
+mod prefetch;
 mod ranks;
 mod records;
 mod selection;
+mod small_maps;
 mod sorting;
 mod variants;
 
 use std::mem;
+
+use prefetch::NextBatch;
 
 use super::budget::Budget;
 use super::plan::{Cell, Plan};
@@ -36,6 +40,7 @@ pub struct Writer<'a> {
     /// Where a batch's words for one column are gathered. A segment's memory was last used by
     /// another core, and takes one long copy much sooner than many short ones.
     block: Vec<u8>,
+    next_batch: NextBatch,
     /// While keys are being put in order, everything that is written goes here instead.
     sort_keys: Option<Vec<u8>>,
     /// The addresses of the locks around the value being written.
@@ -68,6 +73,7 @@ impl<'a> Writer<'a> {
             column_budget: Budget::new(options),
             references: References::new(references),
             block: Vec::new(),
+            next_batch: NextBatch::UNKNOWN,
             sort_keys: None,
             held_locks: Vec::new(),
             validation,
@@ -121,7 +127,8 @@ impl<'a> Writer<'a> {
     pub(super) fn put(&mut self, at: Place, bytes: &[u8]) {
         match self.segments.get_mut(at.index()) {
             Some(Segment { words, .. }) if words.capacity() - words.len() >= bytes.len() => {
-                words.extend_from_slice(bytes)
+                words.extend_from_slice(bytes);
+                prefetch::room_after(words, 1);
             }
             _ => self.put_slowly(at, bytes),
         }

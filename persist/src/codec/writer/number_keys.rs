@@ -30,6 +30,7 @@ impl Writer<'_> {
         &mut self,
         at: Place,
         keys: &[&K],
+        owners: &[u8],
     ) -> Option<Vec<usize>> {
         if keys.len() < FEWEST_KEYS || !self.batches(at, keys.len()) {
             return None;
@@ -38,7 +39,7 @@ impl Writer<'_> {
         let columns = self.key_columns(at, keys.len(), &mut |writer| {
             batches.next().map(|batch| Form::write_batch(batch, writer, at)).is_some()
         })?;
-        order(&columns, keys.len())
+        order(&columns, Ranks::new(keys.len(), owners))
     }
 
     /// Collects what `write_next` writes until it returns `false`, if that is only numbers.
@@ -103,8 +104,7 @@ impl KeyColumn {
 
 /// `None` if two keys are equal. It squeezes each key's numbers, as far as they fit, and its
 /// index into one integer to sort.
-fn order(columns: &[KeyColumn], count: usize) -> Option<Vec<usize>> {
-    let mut ranks = Ranks::new(count);
+fn order(columns: &[KeyColumn], mut ranks: Ranks) -> Option<Vec<usize>> {
     for column in columns {
         let (size, is_signed) = (column.scalar.size(), column.is_signed());
         for lane in 0..column.lanes {

@@ -1,6 +1,6 @@
 //! Joining the strings, or the lists of numbers, of one batch.
 
-use super::Writer;
+use super::{Writer, prefetch};
 use crate::codec::Place;
 use crate::codec::segment::SEGMENT_BYTES;
 
@@ -27,6 +27,7 @@ impl Writer<'_> {
     #[inline]
     pub(crate) fn texts<T: AsRef<str>>(&mut self, at: Place, texts: &[&T]) {
         let texts = texts.iter().map(|text| text.as_ref());
+        texts.clone().for_each(prefetch::start_of);
         let bytes = total(texts.clone().map(str::as_bytes));
         let fits = self.segments.get(at.index()).is_some_and(|segment| {
             segment.words.len() + size_of::<u32>() * texts.len() <= SEGMENT_BYTES
@@ -37,7 +38,9 @@ impl Writer<'_> {
         }
         join(texts.clone().map(str::as_bytes), self.block(bytes));
         let joined = simdutf8::basic::from_utf8(&self.block[..bytes]).expect("strings were joined");
-        self.segments[at.index()].push_text(joined);
+        let segment = &mut self.segments[at.index()];
+        segment.push_text(joined);
+        prefetch::room_after(segment.text.as_bytes(), bytes);
         self.put_each(at, texts.map(|text| (text.len() as u32).to_le_bytes()));
     }
 }

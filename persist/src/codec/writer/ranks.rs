@@ -15,9 +15,16 @@ pub(super) struct Ranks {
 }
 
 impl Ranks {
-    pub fn new(count: usize) -> Self {
+    /// Where the keys belong to several collections, `owners` numbers that of each in ascending
+    /// order, and they are sorted within those. Else it is empty.
+    pub fn new(count: usize, owners: &[u8]) -> Self {
         let index_bits = usize::BITS - count.leading_zeros();
-        Self { ranks: (0..count as u64).collect(), index_bits, free_bits: u64::BITS - index_bits }
+        let (ranks, free_bits) = ((0..count as u64).collect(), u64::BITS - index_bits);
+        let mut ranks = Self { ranks, index_bits, free_bits };
+        if !owners.is_empty() {
+            ranks.refine(owners.iter().map(|&owner| owner.into()));
+        }
+        ranks
     }
 
     pub fn is_full(&self) -> bool {

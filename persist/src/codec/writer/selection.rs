@@ -8,13 +8,18 @@ use crate::codec::column::mask_of;
 /// Where the references of one batch are gathered.
 pub(super) struct Room<'v, T> {
     few: MaybeUninit<[&'v T; FEWEST_VALUES]>,
+    some: MaybeUninit<[&'v T; BATCH / 4]>,
     many: MaybeUninit<[&'v T; BATCH]>,
 }
 
 impl<'v, T> Room<'v, T> {
     #[inline]
     pub fn new() -> Self {
-        Self { few: MaybeUninit::uninit(), many: MaybeUninit::uninit() }
+        Self {
+            few: MaybeUninit::uninit(),
+            some: MaybeUninit::uninit(),
+            many: MaybeUninit::uninit(),
+        }
     }
 
     /// Room for `count` references, which a short list does not pay a whole batch's time for.
@@ -22,6 +27,8 @@ impl<'v, T> Room<'v, T> {
     pub fn take(&mut self, any: &'v T, count: usize) -> &mut [&'v T] {
         if count <= FEWEST_VALUES {
             &mut self.few.write([any; FEWEST_VALUES])[..count]
+        } else if count <= BATCH / 4 {
+            &mut self.some.write([any; BATCH / 4])[..count]
         } else {
             &mut self.many.write([any; BATCH])[..count]
         }

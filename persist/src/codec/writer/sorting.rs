@@ -20,7 +20,7 @@ impl Writer<'_> {
         values: impl IntoIterator<Item = &'v T>,
     ) {
         let values: Vec<&T> = values.into_iter().collect();
-        let (order, keys) = self.key_order::<Form, T>(at, &values);
+        let (order, keys) = self.key_order::<Form, T>(at, &values, &[]);
         if !self.reuse_sort_keys(at, &order, &keys, size_of::<T>(), |_, _, _| {}) {
             self.list::<Form, T>(at, order.iter().map(|&index| values[index]));
         }
@@ -39,7 +39,7 @@ impl Writer<'_> {
             keys.push(key);
             values.push(value);
         });
-        let (order, sort_keys) = self.key_order::<KeyForm, K>(at, &keys);
+        let (order, sort_keys) = self.key_order::<KeyForm, K>(at, &keys, &[]);
         let write_value = |writer: &mut Self, key: Place, index: usize| {
             ValueForm::write(values[index], writer, key.sibling(1))
         };
@@ -82,16 +82,22 @@ impl Writer<'_> {
             && typeid::of::<Form>() == typeid::of::<K>();
         // Keys inside another key are checked when that one is really written.
         if !is_saved_whole && self.sort_keys.is_none() && keys.len() > 1 {
-            self.key_order::<Form, K>(at, &Vec::from_iter(keys));
+            self.key_order::<Form, K>(at, &Vec::from_iter(keys), &[]);
         }
     }
 
-    fn key_order<Form: Persist<K>, K>(&mut self, at: Place, keys: &[&K]) -> (Vec<usize>, SortKeys) {
+    /// The indices of `keys` in their order. `owners` is as for [`Ranks::new`].
+    pub(super) fn key_order<Form: Persist<K>, K>(
+        &mut self,
+        at: Place,
+        keys: &[&K],
+        owners: &[u8],
+    ) -> (Vec<usize>, SortKeys) {
         if keys.len() < 2 {
             return (vec![0; keys.len()], SortKeys::default());
         }
         let place = self.parts(at).slot(0);
-        if let Some(order) = self.number_key_order::<Form, K>(place, keys) {
+        if let Some(order) = self.number_key_order::<Form, K>(place, keys, owners) {
             return (order, SortKeys::default());
         }
         // Without segments every write takes the slow path, which looks at `sort_keys`.
@@ -106,11 +112,12 @@ impl Writer<'_> {
             bounds.push(self.sort_keys.as_ref().map_or(0, Vec::len));
         }
 
-        let bytes = mem::replace(&mut self.sort_keys, outer_keys).unwrap_or_default();
+        let mut bytes = mem::replace(&mut self.sort_keys, outer_keys).unwrap_or_default();
+        bytes.extend([0; size_of::<u64>()]);
         (self.segments, self.budget.bytes_left) = (segments, bytes_left);
         self.references.dangling.truncate(dangling);
         let keys = SortKeys { bytes, bounds };
-        let order = rank(&keys).unwrap_or_else(|| {
+        let order = rank(&keys, owners).unwrap_or_else(|| {
             let cause = "two keys are equal once saved, so one of them would be lost on loading";
             self.fail(at, Error::new(ErrorKind::Invalid, cause));
             Vec::new()
@@ -134,7 +141,8 @@ impl Writer<'_> {
 
 /// What the keys of one collection write, end to end.
 #[derive(Default)]
-struct SortKeys {
+pub(super) struct SortKeys {
+    /// It goes on after the last key, so that eight bytes can be read anywhere.
     bytes: Vec<u8>,
     /// Where each starts, and where the last ends. Empty if sorting did not need them.
     bounds: Vec<usize>,
@@ -144,26 +152,26 @@ impl SortKeys {
     fn get(&self, index: usize) -> &[u8] {
         &self.bytes[self.bounds[index]..self.bounds[index + 1]]
     }
+
+    /// Eight bytes of a key after its first `skipped`, filled up with zeros.
+    fn prefix(&self, index: usize, skipped: usize) -> u64 {
+        let (start, end) = (self.bounds[index] + skipped, self.bounds[index + 1]);
+        let eight = self.bytes[start..].first_chunk().expect("eight bytes follow the last key");
+        let foreign_bits = u64::MAX.unbounded_shr(8 * (end - start).min(8) as u32);
+        u64::from_be_bytes(*eight) & !foreign_bits
+    }
 }
 
 /// Sorts the keys. `None` if two are equal.
-fn rank(keys: &SortKeys) -> Option<Vec<usize>> {
+fn rank(keys: &SortKeys, owners: &[u8]) -> Option<Vec<usize>> {
     let key = |index: usize| keys.get(index);
     let (first, indices) = (key(0), 0..keys.bounds.len() - 1);
     let common = indices.clone().fold(first.len(), |common, index| {
         first[..common].iter().zip(key(index)).take_while(|(ours, theirs)| ours == theirs).count()
     });
-    let prefix = |rest: &[u8]| match rest.first_chunk() {
-        Some(eight) => u64::from_be_bytes(*eight),
-        None => rest
-            .iter()
-            .zip((0..8).rev())
-            .map(|(&byte, position)| u64::from(byte) << (8 * position))
-            .sum(),
-    };
     // Eight bytes of each key, after those that all keys share, settle most comparisons.
-    let prefixes = Vec::from_iter(indices.map(|index| prefix(&key(index)[common..])));
-    let mut ranks = Ranks::new(prefixes.len());
+    let prefixes = Vec::from_iter(indices.map(|index| keys.prefix(index, common)));
+    let mut ranks = Ranks::new(prefixes.len(), owners);
     ranks.refine(prefixes.iter().copied());
     ranks.order(|one, other| key(one).cmp(key(other)))
 }

@@ -53,7 +53,7 @@ impl<'a> Writer<'a> {
         count: usize,
         write: &mut WriteVariant<'_, 'a>,
     ) {
-        self.put(at, bytemuck::must_cast_slice(&slots[..count]));
+        self.put_column(at, bytemuck::must_cast_slice(&slots[..count]));
         let variants = self.parts(at);
         let mut unwritten = u128::MAX >> (BATCH - count);
         while unwritten != 0 {

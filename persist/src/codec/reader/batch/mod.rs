@@ -9,6 +9,7 @@ mod fault;
 mod numbers;
 mod records;
 mod values;
+mod variants;
 
 use std::cell::{Cell, RefCell};
 

@@ -1,14 +1,12 @@
-//! Structs and enums in a batch. The derive's output calls these.
+//! Records in a batch. The derive's output calls these.
 
-use super::{Batch, Fault, Values, always_inline, word};
+use super::{Batch, Fault, Values, always_inline};
 use crate::codec::plan::{Fields, Role};
 use crate::codec::support::{Derived, Origin, Outcome, attempt};
 use crate::codec::{Persist, Place};
 
 /// The size of a closure tells how much code it has: this one holds about thirty columns.
 const LARGEST_INLINED: usize = 512;
-/// With more variants than this, counting each by itself takes longer than a table does.
-const FEW_VARIANTS: usize = 24;
 
 impl<'a> Batch<'a> {
     /// Opens a field, unless the stored version lacks it or is later than `last_version`.
@@ -78,48 +76,5 @@ impl<'a> Batch<'a> {
             let mut value = build(index)?;
             Fault::unless(at, value.finish(origin)).map(|()| value)
         })
-    }
-
-    /// Which variant each value of the enum at `at` is.
-    pub fn variants(&self, at: Place, count: usize) -> Option<Variants<'a>> {
-        let slots = self.words::<2>(at, count)?;
-        let all = || slots.iter().map(|&slot| u16::from_le_bytes(slot));
-        let mut counts = vec![0; self.plan[at].part_count as usize];
-        if counts.len() <= FEW_VARIANTS && count <= u16::MAX.into() {
-            for (wanted, total) in (0..).zip(&mut counts) {
-                *total = all().map(|slot| u16::from(slot == wanted)).sum::<u16>().into();
-            }
-        } else {
-            all()
-                .try_for_each(|slot| counts.get_mut(usize::from(slot)).map(|total| *total += 1))?;
-        }
-        let variant = |(part, &count): (Place, &usize)| {
-            let variant = &self.plan[part];
-            (variant.role == Role::Variant).then_some((variant.fields(), count))
-        };
-        let stored = Vec::from_iter(self.plan[at].parts().zip(&counts).map(variant));
-        let known: usize = stored.iter().flatten().map(|&(_, count)| count).sum();
-        (known == count).then_some(Variants { slots, stored })
-    }
-}
-
-/// The values of an enum in a batch.
-#[doc(hidden)]
-pub struct Variants<'a> {
-    slots: &'a [[u8; 2]],
-    stored: Vec<Option<(Fields, usize)>>,
-}
-
-impl<'a> Variants<'a> {
-    /// The fields of a variant and how many values are of it, if the stored version has it.
-    pub fn record(&self, slot: usize) -> Option<(Fields, usize)> {
-        self.stored.get(slot).copied().flatten()
-    }
-
-    /// Gives the slot of the variant of the value that has this index.
-    #[inline]
-    pub fn slots(&self) -> impl Fn(usize) -> u16 + use<'a> {
-        let slots = self.slots;
-        move |index| u16::from_le_bytes(word(slots, index))
     }
 }

@@ -86,22 +86,20 @@ macro_rules! primary_maps {
             }
 
             fn read(reader: &mut Reader<'_>, at: Place) -> Result<$map<K, V>, Refused> {
-                if reader.must_descend(at) {
-                    return reader.deeper(at, Self::read);
-                }
-                let fields = reader.parts(at);
-                let versions = reader.field::<Vec<u32>, Vec<u32>>(fields.slot(0))?;
-                let values = reader.field::<Vec<Form>, Vec<V>>(fields.slot(1))?;
-                reader.allocate(versions.len(), size_of::<V>())?;
-                let slots: Vec<SerdeSlot> = versions.iter().map(|&version| ((version % 2 == 1).then_some(true), version)).collect();
-                let mut unseen = reader.accept(attempt::<$map<K, Unseen<V>>, _>(|| through_serde::<$map<K, Unseen<V>>>(&slots)))?;
-                if unseen.len() != values.len() {
-                    return Err(reader.refuse("a slot map's values do not match its occupied slots"));
-                }
-                unseen.values_mut().zip(values).for_each(|(slot, value)| *slot = Unseen(MaybeUninit::new(value)));
-                // SAFETY: the layouts agree, as argued in `write`. Every occupied slot has just been
-                // given a value, and the original is never dropped.
-                Ok(unsafe { std::mem::transmute_copy::<$map<K, Unseen<V>>, $map<K, V>>(&ManuallyDrop::new(unseen)) })
+                reader.record::<Self, _>(at, Self::read, |reader, fields| {
+                    let versions = reader.field::<Vec<u32>, Vec<u32>>(fields.slot(0))?;
+                    let values = reader.field::<Vec<Form>, Vec<V>>(fields.slot(1))?;
+                    reader.allocate(versions.len(), size_of::<V>())?;
+                    let slots: Vec<SerdeSlot> = versions.iter().map(|&version| ((version % 2 == 1).then_some(true), version)).collect();
+                    let mut unseen = reader.accept(attempt::<$map<K, Unseen<V>>, _>(|| through_serde::<$map<K, Unseen<V>>>(&slots)))?;
+                    if unseen.len() != values.len() {
+                        return Err(reader.refuse("a slot map's values do not match its occupied slots"));
+                    }
+                    unseen.values_mut().zip(values).for_each(|(slot, value)| *slot = Unseen(MaybeUninit::new(value)));
+                    // SAFETY: the layouts agree, as argued in `write`. Every occupied slot has just been
+                    // given a value, and the original is never dropped.
+                    Ok(unsafe { std::mem::transmute_copy::<$map<K, Unseen<V>>, $map<K, V>>(&ManuallyDrop::new(unseen)) })
+                })
             }
         }
     )*};
