@@ -14,6 +14,8 @@ macro_rules! with_components {
 pub mod bevy;
 pub mod creatures;
 pub mod hecs;
+#[cfg(feature = "bevy")]
+mod safe_bevy;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -60,6 +62,8 @@ pub fn run(budget: Duration, report: &mut Report) {
     add::<::hecs::World>(&race::<::hecs::World>(&creatures, budget), report);
     #[cfg(feature = "bevy")]
     add::<bevy_ecs::world::World>(&race::<bevy_ecs::world::World>(&creatures, budget), report);
+    #[cfg(feature = "bevy")]
+    safe_bevy::run(&creatures, budget, report);
 }
 
 fn race<W: Ecs>(creatures: &[creatures::Creature], budget: Duration) -> Results<Contender> {
