@@ -118,7 +118,7 @@ pub trait Persist<T = Self> {
         rows: &[&'v Row],
         writer: &mut Writer<'_>,
         at: Place,
-        field: impl Fn(&'v Row) -> &'v T,
+        field: impl Fn(&'v Row) -> &'v T + Copy,
     ) where
         T: 'v,
     {
@@ -185,8 +185,13 @@ pub trait Persist<T = Self> {
     /// Reads the elements of the list at `at`.
     #[doc(hidden)]
     #[inline]
-    fn read_vec(reader: &mut Reader<'_>, at: Place, length: usize) -> Result<Box<[T]>, Refused> {
-        reader.elements::<Self, T>(at, length)
+    fn read_vec(reader: &mut Reader<'_>, at: Place, length: usize) -> Result<Vec<T>, Refused> {
+        if const { Self::NATURE.is_open() } {
+            // Unlike a vector, a box returns in registers. For other types it only slows the build.
+            reader.elements::<Self, T, Box<[T]>>(at, length).map(Vec::from)
+        } else {
+            reader.elements::<Self, T, Vec<T>>(at, length)
+        }
     }
 
     #[doc(hidden)]

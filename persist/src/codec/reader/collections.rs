@@ -28,9 +28,7 @@ impl Reader<'_> {
     pub fn list<Form: Persist<T>, T>(&mut self, at: Place) -> Result<Vec<T>, Refused> {
         match self.take(at) {
             Ok([0, 0, 0, 0]) => Ok(Vec::new()),
-            Ok(length) => {
-                Form::read_vec(self, at, u32::from_le_bytes(length) as usize).map(Vec::from)
-            }
+            Ok(length) => Form::read_vec(self, at, u32::from_le_bytes(length) as usize),
             Err(refused) => Err(refused),
         }
     }
@@ -84,19 +82,19 @@ impl Reader<'_> {
         self.allocate(length, element_size).map(|()| length)
     }
 
-    /// Reads the `length` elements of the list at `at`. Unlike a vector, a box returns in registers.
+    /// Reads the `length` elements of the list at `at`.
     #[inline(never)] // One copy for each type of element keeps builds short.
-    pub(crate) fn elements<Form: Persist<T> + ?Sized, T>(
+    pub(crate) fn elements<Form: Persist<T> + ?Sized, T, List: From<Vec<T>>>(
         &mut self,
         at: Place,
         length: usize,
-    ) -> Result<Box<[T]>, Refused> {
+    ) -> Result<List, Refused> {
         let (at, mut elements) = (self.start_list(at, length, size_of::<T>())?, Vec::new());
         self.make_room(&mut elements, length)?;
         if self.many::<Form, T>(at, length, &mut elements).is_err() {
             return Err(self.abandon_items(at, 1, elements.len(), length));
         }
-        Ok(elements.into_boxed_slice())
+        Ok(elements.into())
     }
 
     /// Counts the allocation of the list at `at`, and returns the place of its elements.

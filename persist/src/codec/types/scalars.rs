@@ -59,9 +59,9 @@ macro_rules! numbers {
                 batch.arrays(at, count)
             }
 
-            fn read_vec(reader: &mut Reader<'_>, at: Place, length: usize) -> Result<Box<[Self]>, Refused> {
+            fn read_vec(reader: &mut Reader<'_>, at: Place, length: usize) -> Result<Vec<Self>, Refused> {
                 let at = reader.start_list(at, length, size_of::<Self>())?;
-                reader.numbers(at, length).map(Vec::into_boxed_slice)
+                reader.numbers(at, length)
             }
 
             #[inline]

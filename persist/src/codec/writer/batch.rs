@@ -73,7 +73,7 @@ impl Writer<'_> {
         &mut self,
         at: Place,
         rows: &[&'v Row],
-        field: impl Fn(&'v Row) -> &'v T,
+        field: impl Fn(&'v Row) -> &'v T + Copy,
     ) {
         if const { Form::NATURE.is_plain() } {
             self.plain_column::<Form, T, Row, _>(at, rows, field);
@@ -94,7 +94,7 @@ impl Writer<'_> {
         &mut self,
         at: Place,
         rows: &[&'v Row],
-        field: impl Fn(&'v Row) -> Field,
+        field: impl Fn(&'v Row) -> Field + Copy,
     ) {
         if const { Form::NATURE.is_plain() } {
             self.plain_column::<Form, T, Row, Field>(at, rows, field);
@@ -109,24 +109,28 @@ impl Writer<'_> {
         &mut self,
         at: Place,
         rows: &[&'v Row],
-        field: impl Fn(&'v Row) -> Field,
+        field: impl Fn(&'v Row) -> Field + Copy,
     ) {
-        let (at, size, mut index) = (self.numbers_in::<Form, T>(at), size_of::<T>(), 0);
+        let mut index = 0;
         if const { size_of::<T>() > WIDEST_GATHERED } {
+            let at = self.numbers_in::<Form, T>(at);
             while index < rows.len() {
                 self.put(at, Form::bytes(slice::from_ref(field(rows[index]).borrow())));
                 index += 1;
             }
         } else {
-            // With a known length and the remainder, the loop needs no check.
-            let block = &mut self.block(BATCH * size)[..BATCH * size];
+            let block = &mut self.block(BATCH * size_of::<T>())[..BATCH * size_of::<T>()];
             while index < rows.len() {
-                block[index % BATCH * size..][..size]
-                    .copy_from_slice(Form::bytes(slice::from_ref(field(rows[index]).borrow())));
+                gather::<Form, T>(block, index, field(rows[index]).borrow());
                 index += 1;
             }
-            self.put_block(at, rows.len() * size);
+            self.put_gathered::<Form, T>(at, rows.len());
         }
+    }
+
+    #[inline(never)]
+    fn put_gathered<Form: Persist<T> + ?Sized, T>(&mut self, at: Place, count: usize) {
+        self.put_block(self.numbers_in::<Form, T>(at), count * size_of::<T>());
     }
 
     /// Room in which to gather the words of one column.
@@ -236,4 +240,11 @@ impl Writer<'_> {
             Form::write_batch(&room[..count], self, at);
         }
     }
+}
+
+/// With a block of known length and the remainder, this needs no check.
+#[inline]
+fn gather<Form: Persist<T> + ?Sized, T>(block: &mut [u8], index: usize, value: &T) {
+    let size = size_of::<T>();
+    block[index % BATCH * size..][..size].copy_from_slice(Form::bytes(slice::from_ref(value)));
 }
