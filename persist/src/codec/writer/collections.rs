@@ -90,9 +90,19 @@ impl Writer<'_> {
 
     #[inline(never)] // One copy for each type of element keeps builds short.
     fn filled_slice<Form: Persist<T>, T>(&mut self, at: Place, values: &[T]) {
-        if let Some(element) = self.length(at, values.len(), size_of::<T>()) {
+        let element = match const { Form::NATURE.is_open() || Form::NATURE.is_plain() } {
+            true => self.length(at, values.len(), size_of::<T>()),
+            false => self.length_by_call(at, values.len(), size_of::<T>()),
+        };
+        if let Some(element) = element {
             self.elements::<Form, T>(element, values);
         }
+    }
+
+    /// Next to starting a batch the call costs little, and one copy keeps builds short.
+    #[inline(never)]
+    fn length_by_call(&mut self, at: Place, length: usize, element_size: usize) -> Option<Place> {
+        self.length(at, length, element_size)
     }
 
     /// Writes each of `values` at `at`, with one copy if they are numbers.
