@@ -40,15 +40,17 @@ impl Dense {
     }
 }
 
-/// Fails as [`IdIndex::new`] would, but needs only a bit for each id.
+/// Fails as [`IdIndex::new`] would, but needs only a bit or two for each slot.
 pub(super) fn check_distinct(
     mut ids: impl ExactSizeIterator<Item = StableId> + Clone,
 ) -> Result<()> {
     let dense = Dense::of(ids.clone())?;
-    let (mut seen, mut sparse) = (vec![0_u64; dense.length.div_ceil(64)], HashSet::default());
+    let words = dense.length.div_ceil(64).next_power_of_two();
+    let (mut seen, mut sparse) = (vec![0_u64; words], HashSet::default());
     let is_repeated = |&id: &StableId| match dense.slot(id) {
         Some(slot) => {
-            let (bits, bit) = (&mut seen[slot / 64], 1 << (slot % 64));
+            // Neighbours go to different words, so that none waits for the one before to be stored.
+            let (bits, bit) = (&mut seen[slot & (words - 1)], 1 << (slot >> words.ilog2()));
             std::mem::replace(bits, *bits | bit) & bit != 0
         }
         None => !sparse.insert(id),
@@ -128,5 +130,25 @@ impl<W: World> Directory<W> {
     /// The entity with this id; `None` if it was despawned or its chunk is not loaded.
     pub fn entity(&self, id: StableId) -> Option<W::Entity> {
         self.index.position(id).map(|position| self.entities[position])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_repeated_id_is_refused_whatever_the_size_of_the_table() {
+        for count in [1, 63, 64, 65, 128, 129, 200, 257] {
+            // With the widest step, the oldest ids lie outside the table.
+            for step in [1, 3, 2 * SLOTS_PER_ID] {
+                let ids = Vec::from_iter((1..=count).map(|n| StableId::from_bits(n * step)));
+                check_distinct(ids.iter().copied()).unwrap();
+                for &id in &ids {
+                    let error = check_distinct([&ids[..], &[id]].concat().into_iter()).unwrap_err();
+                    assert_eq!(error.to_string(), repeated(id).to_string());
+                }
+            }
+        }
     }
 }
